@@ -1,0 +1,1 @@
+"""Runs rules over files. It never writes a checked file."""
