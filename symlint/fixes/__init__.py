@@ -1,0 +1,1 @@
+"""Fixes as data: edits, imports, and the applier."""

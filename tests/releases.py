@@ -1,0 +1,36 @@
+"""The Python sources of PyTorch releases, downloaded by version and cached."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+CACHE = Path(os.environ.get("SYMLINT_SOURCES", Path.home() / ".cache" / "symlint-sources"))
+
+
+def release_sources(version):
+    """The folder that holds `torch/`. It is shared between runs: copy it before editing."""
+    folder = CACHE / version
+    if not folder.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            unpacked = Path(scratch, "unpacked")
+            with zipfile.ZipFile(_download(version, scratch)) as wheel:
+                wheel.extractall(unpacked, filter(_is_source, wheel.namelist()))
+            unpacked.rename(folder)
+    return folder
+
+
+def _download(version, folder):
+    # The macOS wheel has the same Python files as the Linux one at a fraction of the size.
+    command = [sys.executable, "-m", "pip", "download", f"torch=={version}", "--dest", folder]
+    command += ["--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.12"]
+    subprocess.run([*command, "--platform=macosx_15_0_arm64"], check=True)
+    return next(Path(folder).glob("*.whl"))
+
+
+def _is_source(name):
+    is_text = name.endswith((".py", ".pyi", ".jinja")) or "/c10/metal/" in name
+    return name.startswith("torch/") and is_text
