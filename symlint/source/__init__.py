@@ -1,5 +1,6 @@
 """A file's bytes, text and syntax tree, and the positions that tie them together."""
 
-from symlint.source.text import Source, SourceError
+from symlint.source.errors import SourceError
+from symlint.source.text import Source
 
 __all__ = ["Source", "SourceError"]

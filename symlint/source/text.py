@@ -1,71 +1,92 @@
 """One decoded and parsed file."""
 
 import ast
-import io
-import re
-import tokenize
-import warnings
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
 from symlint.findings import Edit, Span
+from symlint.source import encoding
+from symlint.source.errors import SourceError
+from symlint.source.lines import LineTable, Located
+from symlint.source.parsing import parse
+from symlint.source.scanner import Range, Scanner
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-
-
-class SourceError(Exception):
-    """The bytes are not Python that symlint can read."""
-
-    def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
-        super().__init__(message)
-        self.line = line
-        self.column = column
+__all__ = ["Source", "SourceError"]
 
 
 class Source:
+    """Raises SourceError for bytes that are not Python, or are past a limit of docs/limits.md."""
+
     def __init__(self, data: bytes) -> None:
         self.data = data
-        try:
-            self.encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-            self.text = data.decode(self.encoding)
-            with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(self.text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            raise SourceError(str(error)) from error
+        self.text, self.encoding = encoding.decode(data)
+        self._table = LineTable(self.text)
+        self.tree = parse(self._table)
 
-    @cached_property
+    @property
     def lines(self) -> list[str]:
         """Lines as Python counts them, with their own line ends."""
-        return _LINE.findall(self.text)
+        return self._table.lines
 
     def newline_at(self, line: int) -> str:
         """The line end that new lines near this one should have."""
-        text = self.lines[line - 1] if line <= len(self.lines) else ""
-        return text[len(text.rstrip("\r\n")) :] or "\n"
+        line = min(line, len(self.lines))
+        for text in reversed(self.lines[max(line - 2, 0) : line]):
+            if ending := text[len(text.rstrip("\r\n")) :]:
+                return ending
+        return "\n"
 
-    def span(self, node: ast.expr | ast.stmt | ast.pattern | ast.alias | ast.keyword) -> Span:
-        assert node.end_lineno is not None and node.end_col_offset is not None
+    def span(self, node: Located) -> Span:
+        line, end_line, column = node.lineno, node.end_lineno, self._table.column
+        assert end_line is not None and node.end_col_offset is not None
         return Span(
-            node.lineno,
-            self._column(node.lineno, node.col_offset),
-            node.end_lineno,
-            self._column(node.end_lineno, node.end_col_offset),
+            line, column(line, node.col_offset), end_line, column(end_line, node.end_col_offset)
         )
 
-    def _column(self, line: int, utf8_offset: int) -> int:
-        text = self.lines[line - 1]
-        return 1 + (utf8_offset if text.isascii() else len(text.encode()[:utf8_offset].decode()))
-
     def segment(self, span: Span) -> str:
-        text = "".join(self.lines[span.line - 1 : span.end_line - 1])
-        last = self.lines[span.end_line - 1] if span.end_line <= len(self.lines) else ""
-        return (text + last[: span.end_column - 1])[span.column - 1 :]
+        start, end = self._offsets(span)
+        return self.text[start:end]
+
+    def comments(self) -> list[tuple[Span, str]]:
+        """In order, each from its `#` to the end of its line."""
+        position = self._table.position
+        return [
+            (Span(*position(start), *position(end)), self.text[start:end])
+            for start, end in self._scanned.comments
+        ]
+
+    def is_echoed(self, node: ast.expr) -> bool:
+        """Whether the program prints the node's own text, as in `f"{a // b=}"`."""
+        start, end = self._offsets(self.span(node))
+        index = bisect_right(self._echoes, start, key=lambda echo: echo.start)
+        return index > 0 and end <= self._echoes[index - 1].end
 
     def splice(self, edits: Iterable[Edit]) -> bytes:
-        """The original bytes with edits, which must not overlap, applied."""
-        pieces, position = [], (1, 1)
-        for edit in sorted(edits):
-            pieces += [self.segment(Span(*position, *edit.span.start)), edit.text]
-            position = edit.span.end
-        pieces.append(self.segment(Span(*position, len(self.lines) + 1, 1)))
-        return "".join(pieces).encode(self.encoding)
+        """The original bytes with edits, which must not overlap, applied.
+
+        Raises SourceError if the new text cannot be written in the file's encoding.
+        """
+        replacements = [
+            encoding.Replacement(*self._offsets(span), text) for span, text in sorted(edits)
+        ]
+        return encoding.splice(self.data, self.text, self.encoding, replacements)
+
+    def _offsets(self, span: Span) -> tuple[int, int]:
+        return self._table.offset(*span.start), self._table.offset(*span.end)
+
+    @cached_property
+    def _scanned(self) -> Scanner:
+        scanner = Scanner(self.text)
+        for _ in scanner.literals(0, len(self.text)):
+            pass
+        return scanner
+
+    @cached_property
+    def _echoes(self) -> list[Range]:
+        """Sorted, without those that lie within another."""
+        outermost: list[Range] = []
+        for echo in sorted(self._scanned.echoes):
+            if not outermost or echo.start >= outermost[-1].end:
+                outermost.append(echo)
+        return outermost
