@@ -66,6 +66,8 @@ class Scanner:
     def __init__(self, text: str) -> None:
         self._text = text
         self._nesting = 0
+        self.literal_start = 0
+        """The opening quote of the outermost string met last."""
         self.comments: list[Range] = []
         """Those passed so far, in order, also within fields."""
         self.echoes: list[Range] = []
@@ -78,6 +80,7 @@ class Scanner:
                 self.comments.append(Range(*match.span()))
                 start = match.end()
             else:
+                self.literal_start = match.start()
                 literal = self._literal(match)
                 start = literal.end
                 yield literal
@@ -176,6 +179,14 @@ class Scanner:
                 self.comments.append(Range(*match.span(1)))
             position = match.end()
         return position
+
+
+def scan(text: str, start: int, end: int) -> Scanner:
+    """A scanner that has passed over a stretch of valid code."""
+    scanner = Scanner(text)
+    for _ in scanner.literals(start, end):
+        pass
+    return scanner
 
 
 @cache

@@ -1,6 +1,7 @@
 """One decoded and parsed file."""
 
 import ast
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,10 +10,13 @@ from symlint.findings import Edit, Span
 from symlint.source import encoding
 from symlint.source.errors import SourceError
 from symlint.source.lines import LineTable, Located
-from symlint.source.parsing import parse
-from symlint.source.scanner import Range, Scanner
+from symlint.source.parsing import MISPLACES_FSTRINGS, parse, true_parts
+from symlint.source.scanner import Range, Scanner, scan
 
 __all__ = ["Source", "SourceError"]
+
+_STRING_PARTS = {ast.Constant, ast.FormattedValue, ast.JoinedStr, ast.Tuple, ast.GeneratorExp}
+_FSTRING_OR_FIELD = re.compile(r"\{|[fF][rR]?['\"]")
 
 
 class Source:
@@ -23,6 +27,8 @@ class Source:
         self.text, self.encoding = encoding.decode(data)
         self._table = LineTable(self.text)
         self.tree = parse(self._table)
+        self._true_parts: dict[ast.AST, ast.expr] = {}
+        self._lines_put_right: set[int] = set()
 
     @property
     def lines(self) -> list[str]:
@@ -38,6 +44,8 @@ class Source:
         return "\n"
 
     def span(self, node: Located) -> Span:
+        if MISPLACES_FSTRINGS and type(node) in _STRING_PARTS:
+            node = self._true_part(node)
         line, end_line, column = node.lineno, node.end_lineno, self._table.column
         assert end_line is not None and node.end_col_offset is not None
         return Span(
@@ -72,15 +80,26 @@ class Source:
         ]
         return encoding.splice(self.data, self.text, self.encoding, replacements)
 
+    def _true_part(self, node: Located) -> Located:
+        """Python 3.11 stretches an f-string's parts over all of it, and a tuple over its braces.
+
+        Few callers ask for these, so they are put right on demand.
+        """
+        if (
+            node not in self._true_parts
+            and node.lineno not in self._lines_put_right
+            and _FSTRING_OR_FIELD.search(self.text, *self._table.node_offsets(node))
+        ):
+            self._lines_put_right.add(node.lineno)
+            self._true_parts |= true_parts(self._table, self.tree, node.lineno)
+        return self._true_parts.get(node, node)
+
     def _offsets(self, span: Span) -> tuple[int, int]:
         return self._table.offset(*span.start), self._table.offset(*span.end)
 
     @cached_property
     def _scanned(self) -> Scanner:
-        scanner = Scanner(self.text)
-        for _ in scanner.literals(0, len(self.text)):
-            pass
-        return scanner
+        return scan(self.text, 0, len(self.text))
 
     @cached_property
     def _echoes(self) -> list[Range]:
