@@ -1,0 +1,1 @@
+"""From paths, settings files and flags to the files to check and the rules for each."""

@@ -1,0 +1,149 @@
+"""Baselines: the old findings that a project has not dealt with yet.
+
+An entry holds no line number, so it outlives edits elsewhere in its file.
+"""
+
+import json
+import os
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from symlint.errors import SymlintError
+from symlint.findings import Finding
+from symlint.project.documents import read_document, require_utf8
+
+FORMAT_VERSION = 1
+_LAYOUT = re.compile(r"#.*|[\s,()'\"\\]")
+
+
+class Key(NamedTuple):
+    code: str
+    scope: str
+    expression: str
+
+
+class Entry(NamedTuple):
+    allowed: int
+    contexts: tuple[str, ...]
+    """A checksum of each copy's line. It only tells which of too many copies is the new one."""
+
+
+@dataclass
+class Baseline:
+    file: Path
+    entries: dict[str, dict[Key, Entry]] = field(default_factory=dict)
+    """By path from the baseline's folder."""
+
+    def unlisted(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Those of one file's findings that are new."""
+        listed = self.entries.get(self._name(findings[0].path), {}) if findings else {}
+        new: list[Finding] = []
+        for key, copies in _by_key(findings).items():
+            new += _newest(copies, listed[key]) if key in listed else copies
+        return sorted(new, key=lambda finding: finding.sort_key)
+
+    def listed(self, path: Path, codes: frozenset[str]) -> int:
+        entries = self.entries.get(self._name(path), {})
+        return sum(entry.allowed for key, entry in entries.items() if key.code in codes)
+
+    def record(self, path: Path, codes: frozenset[str], findings: Sequence[Finding]) -> None:
+        """Replace what is listed for these rules in one file."""
+        name = self._name(path)
+        old = self.entries.get(name, {})
+        self.entries[name] = {key: entry for key, entry in old.items() if key.code not in codes}
+        for key, copies in _by_key(findings).items():
+            self.entries[name][key] = Entry(len(copies), tuple(sorted(map(_context, copies))))
+
+    def forget_deleted_files(self) -> None:
+        folder = os.path.realpath(self.file.parent)
+        for name in [name for name in self.entries if not os.path.exists(Path(folder, name))]:
+            del self.entries[name]
+
+    def serialize(self) -> bytes:
+        """Sorted, with an entry to a line, so that branches merge."""
+        rows = [
+            json.dumps({"path": name, **key._asdict(), "count": count, "contexts": contexts})
+            for name, entries in sorted(self.entries.items())
+            for key, (count, contexts) in sorted(entries.items())
+        ]
+        body = ",".join(f"\n    {row}" for row in rows)
+        return f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{body}\n  ]\n}}\n'.encode()
+
+    def _name(self, path: Path) -> str:
+        # Tools differ in whether they resolve links in the paths that they pass.
+        real = os.path.join(os.path.realpath(path.parent), path.name)
+        return Path(os.path.relpath(real, os.path.realpath(self.file.parent))).as_posix()
+
+
+def load_baseline(file: Path) -> Baseline:
+    if not os.path.lexists(file):
+        raise SymlintError(f"the baseline {file} does not exist. --write-baseline creates it.")
+    text = read_document(file, "baseline")
+    require_utf8(text, file)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = "it has a merge conflict" if "\n<<<<<<< " in text else str(error)
+        raise SymlintError(f"{file} is not a symlint baseline: {cause}") from error
+    match document:
+        case {"version": int(version)} if version > FORMAT_VERSION:
+            raise SymlintError(
+                f"{file} has baseline format {version}, but this symlint reads format "
+                f"{FORMAT_VERSION}. Upgrade symlint."
+            )
+        case {"version": 1, "findings": list(rows)}:
+            return _from_rows(file, rows)
+    raise SymlintError(f'{file} is not a symlint baseline: it needs "version": 1 and "findings"')
+
+
+def _from_rows(file: Path, rows: list[object]) -> Baseline:
+    baseline = Baseline(file)
+    for number, row in enumerate(rows, 1):
+        match row:
+            case {
+                "path": str(name),
+                "code": str(code),
+                "scope": str(scope),
+                "expression": str(expression),
+                "count": int(count),
+                **rest,
+            } if count >= 0 and isinstance(contexts := rest.get("contexts", []), list):
+                entry = Entry(count, tuple(map(str, contexts)))
+                baseline.entries.setdefault(name, {})[Key(code, scope, expression)] = entry
+            case _:
+                raise SymlintError(
+                    f"{file}: entry {number} needs the strings path, code, scope and expression, "
+                    "and a count that is a whole number"
+                )
+    return baseline
+
+
+def _by_key(findings: Iterable[Finding]) -> dict[Key, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[Key(finding.code, finding.scope, finding.expression)].append(finding)
+    return groups
+
+
+def _newest(copies: list[Finding], entry: Entry) -> list[Finding]:
+    """The copies beyond those allowed: the ones on unfamiliar lines first, then the last ones."""
+    unclaimed = Counter(entry.contexts)
+    familiar, unfamiliar = [], []
+    for finding in sorted(copies, key=lambda finding: finding.span):
+        context = _context(finding)
+        unclaimed[context] -= 1
+        if unclaimed[context] >= 0:
+            familiar.append(finding)
+        else:
+            unfamiliar.append(finding)
+    return (familiar + unfamiliar)[entry.allowed :]
+
+
+def _context(finding: Finding) -> str:
+    line = _LAYOUT.sub("", finding.source_lines[0]) if finding.source_lines else ""
+    return f"{zlib.crc32(line.encode(errors='replace')):08x}"

@@ -1,0 +1,97 @@
+"""Glob patterns, in the dialects of settings files and of .gitignore."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+_TOKEN = re.compile(r"\\.|\*+/?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.", re.DOTALL)
+_SET_MEMBER = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_NAMED_SETS = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "digit": "0-9",
+    "lower": "a-z",
+    "space": r"\s",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_NOTHING = "(?!)"
+
+
+def translate(glob: str, *, star_crosses_folders: bool) -> str:
+    """A regular expression, without capturing groups, for paths that are written with `/`."""
+    any_character = "." if star_crosses_folders else "[^/]"
+    parts = []
+    for match in _TOKEN.finditer(glob):
+        token = match[0]
+        is_globstar = token.startswith("**") and glob[: match.start()][-1:] in ("", "/")
+        if is_globstar and token.endswith("/"):
+            parts.append("(?:.*/)?")
+        elif is_globstar and match.end() == len(glob):
+            parts.append(".+")
+        elif token.startswith("*"):
+            parts.append(f"{any_character}*{token.lstrip('*')}")
+        elif token == "?":
+            parts.append(any_character)
+        elif token.startswith("[") and len(token) > 2:
+            parts.append(_character_set(token[1:-1]))
+        else:
+            parts.append(re.escape(token.removeprefix("\\") or token))
+    return "".join(parts)
+
+
+def _character_set(body: str) -> str:
+    negated = body[0] in "!^"
+    members = ""
+    for name, first, last in _SET_MEMBER.findall(body[negated:]):
+        if name:
+            members += _NAMED_SETS.get(name, "")
+        else:
+            members += re.escape(first) + (f"-{re.escape(last)}" if last > first else "")
+    return f"(?!/)[{'^' if negated else ''}{members}]" if members else _NOTHING
+
+
+class Globs:
+    """Patterns as ruff reads them: each is a bare name, or a path from `root`."""
+
+    def __init__(self, patterns: Iterable[str], root: Path) -> None:
+        self.patterns = tuple(patterns)
+        self._root = root
+        names, paths = [], []
+        for written in self.patterns:
+            for pattern in _expand_braces(written.replace("\\", "/")):
+                if "/" in pattern.rstrip("/"):
+                    paths.append(_anchored(pattern, root))
+                else:
+                    names.append(translate(pattern.rstrip("/"), star_crosses_folders=True))
+        self._names = re.compile("|".join(names) or _NOTHING, re.DOTALL)
+        self._paths = re.compile("|".join(paths) or _NOTHING, re.DOTALL)
+
+    def match(self, path: Path) -> bool:
+        return bool(self.patterns) and bool(
+            self._names.fullmatch(path.name) or self._paths.fullmatch(path.as_posix())
+        )
+
+    def cover(self, path: Path) -> bool:
+        """Whether a pattern matches the path, or a folder between it and the root."""
+        folders = (folder for folder in path.parents if not self._root.is_relative_to(folder))
+        return bool(self.patterns) and (self.match(path) or any(map(self.match, folders)))
+
+
+def _anchored(pattern: str, root: Path) -> str:
+    relative = Path(os.path.normpath(pattern)).as_posix()
+    if os.path.isabs(relative):
+        return translate(relative, star_crosses_folders=True)
+    while relative.startswith("../"):
+        relative, root = relative.removeprefix("../"), root.parent
+    prefix = re.escape(root.as_posix().rstrip("/") + "/")
+    return prefix + translate(relative, star_crosses_folders=True)
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    if not (match := _BRACES.search(pattern)):
+        return [pattern]
+    before, after = pattern[: match.start()], pattern[match.end() :]
+    return [full for each in match[1].split(",") for full in _expand_braces(before + each + after)]

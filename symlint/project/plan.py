@@ -1,0 +1,78 @@
+"""One run: the engine over the chosen files, less what their baselines list."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from symlint.engine.job import Execution, Target
+from symlint.findings import Finding, Result
+from symlint.project.baseline import Baseline, load_baseline
+from symlint.project.resolver import Resolver
+
+
+class BaselineFilter:
+    def __init__(self, baselines: dict[Path, Baseline]) -> None:
+        self.baselines = baselines
+        """By checked file."""
+        self.hidden: dict[Path, int] = {}
+
+    def __call__(self, findings: Sequence[Finding]) -> Sequence[Finding]:
+        """Those of one file's findings that count."""
+        if not findings or not (baseline := self.baselines.get(findings[0].path)):
+            return findings
+        new = baseline.unlisted(findings)
+        self.hidden[findings[0].path] = len(findings) - len(new)
+        return new
+
+
+class Plan:
+    def __init__(self, files: Iterable[Path], resolver: Resolver, execution: Execution) -> None:
+        self.targets = [Target(file, resolver.analysis(file)) for file in files]
+        self._execution = execution
+        load = cache(load_baseline)
+        named = ((target.path, resolver.baseline(target.path)) for target in self.targets)
+        self._filter = BaselineFilter({path: load(file) for path, file in named if file})
+
+    def check(self) -> Result:
+        from symlint.engine import run
+
+        result = run.check(self.targets, self._execution)
+        groups = by_file(result.findings).values()
+        return replace(result, findings=tuple(f for group in groups for f in self._filter(group)))
+
+    def fix(self, *, unsafe: bool) -> Result:
+        from symlint.engine import run
+
+        keep = self._filter if self._filter.baselines else None
+        return run.fix(self.targets, self._execution, unsafe=unsafe, keep=keep)
+
+    def only(self, paths: Container[Path]) -> "Plan":
+        narrowed = copy(self)
+        narrowed.targets = [target for target in self.targets if target.path in paths]
+        return narrowed
+
+    @property
+    def baselined(self) -> int:
+        """How many findings the baselines hid in the last run."""
+        return sum(self._filter.hidden.values())
+
+    @property
+    def stale(self) -> int:
+        """How many that the baselines list, for these files and rules, did not occur."""
+        baselines = self._filter.baselines
+        listed = (
+            baselines[path].listed(path, analysis.rules)
+            for path, analysis in self.targets
+            if path in baselines
+        )
+        return sum(listed) - self.baselined
+
+
+def by_file(findings: Iterable[Finding]) -> dict[Path, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.path].append(finding)
+    return groups

@@ -1,0 +1,175 @@
+"""One settings file: symlint.toml, or the `[tool.symlint]` table of a pyproject.toml."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from symlint.errors import SymlintError, nearest
+from symlint.profiles import ProfileChoice
+from symlint.project.documents import read_document, require_utf8
+from symlint.project.globs import Globs
+from symlint.project.selection import Selection, matching_codes, split_commas
+
+KEYS = (
+    "select",
+    "extend-select",
+    "ignore",
+    "exclude",
+    "per-file-ignores",
+    "search-path",
+    "baseline",
+    "profile",
+)
+_TOML_TYPES = {
+    bool: "a boolean",
+    int: "a number",
+    float: "a number",
+    str: "a string",
+    list: "a list",
+    dict: "a table",
+}
+
+
+class PerFileIgnore(NamedTuple):
+    globs: Globs
+    negated: bool
+    codes: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    file: Path | None = None
+    root: Path | None = None
+    """The folder that the file's paths start from."""
+    selection: Selection = field(default_factory=Selection)
+    exclude: Globs | None = None
+    per_file_ignores: tuple[PerFileIgnore, ...] = ()
+    search_path: tuple[Path, ...] = ()
+    baseline: Path | None = None
+    profile: ProfileChoice = field(default_factory=ProfileChoice)
+
+    def ignored_in(self, path: Path) -> frozenset[str]:
+        entries = (each for each in self.per_file_ignores if each.globs.cover(path) != each.negated)
+        return frozenset(code for entry in entries for code in entry.codes)
+
+
+def settings_in(folder: Path) -> Settings | None:
+    """The settings that this very folder holds."""
+    for name in ("symlint.toml", "pyproject.toml"):
+        file = folder / name
+        if os.path.isfile(file) and (settings := load_settings(file, folder)):
+            return settings
+    return None
+
+
+def load_settings(file: Path, root: Path) -> Settings | None:
+    """None for a pyproject.toml without symlint's table."""
+    text = read_document(file, "settings file")
+    is_pyproject = file.name == "pyproject.toml"
+    if is_pyproject and "symlint" not in text:
+        return None
+    import tomllib
+
+    require_utf8(text, file)
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise SymlintError(f"{file}: not valid TOML: {error}") from error
+    tool = document.get("tool")
+    if isinstance(tool, dict) and "symlint" in tool and (is_pyproject or len(document) == 1):
+        return _Table(tool["symlint"], file, root).settings()
+    return None if is_pyproject else _Table(document, file, root).settings()
+
+
+def existing_folders(paths: Iterable[str | Path], root: Path, origin: str) -> tuple[Path, ...]:
+    folders = tuple(anchor(path, root) for path in paths)
+    for folder in folders:
+        if not os.path.isdir(folder):
+            raise SymlintError(f"{origin}: {folder} is not a folder")
+    return folders
+
+
+def anchor(path: str | Path, root: Path) -> Path:
+    return Path(os.path.normpath(root / os.path.expanduser(path)))
+
+
+class _Table:
+    """Turns the raw table into Settings, with errors that name the file and the key."""
+
+    def __init__(self, table: object, file: Path, root: Path) -> None:
+        self._file = file
+        self._root = root
+        if not isinstance(table, dict):
+            raise self._wrong_type("tool.symlint", table, "a table: [tool.symlint]")
+        self._table: dict[str, Any] = table
+
+    def settings(self) -> Settings:
+        for key in self._table:
+            if key not in KEYS:
+                raise SymlintError(
+                    f"{self._file}: unknown key `{key}`. The nearest is `{nearest(key, KEYS)}`; "
+                    f"the keys are {', '.join(KEYS)}."
+                )
+        selection = Selection(
+            select=self._selectors("select") if "select" in self._table else None,
+            extend_select=self._selectors("extend-select"),
+            ignore=self._selectors("ignore"),
+        )
+        selection.validate(f"{self._file}: ")
+        search_path = self._strings("search-path", self._table.get("search-path", []), "../pytorch")
+        exclude = self._strings("exclude", self._table.get("exclude", []), "legacy")
+        return Settings(
+            file=self._file,
+            root=self._root,
+            selection=selection,
+            exclude=Globs(exclude, self._root),
+            per_file_ignores=self._per_file_ignores(),
+            search_path=existing_folders(search_path, self._root, f"{self._file}: search-path"),
+            baseline=self._baseline(),
+            profile=self._profile(),
+        )
+
+    def _selectors(self, key: str) -> tuple[str, ...]:
+        return split_commas(self._strings(key, self._table.get(key, []), "SYM101"))
+
+    def _per_file_ignores(self) -> tuple[PerFileIgnore, ...]:
+        table = self._table.get("per-file-ignores", {})
+        if not isinstance(table, dict):
+            expected = 'a table, such as { "tests/*" = ["SYM101"] }'
+            raise self._wrong_type("per-file-ignores", table, expected)
+        entries = []
+        for glob, value in table.items():
+            key = f'per-file-ignores."{glob}"'
+            selectors = split_commas(self._strings(key, value, "SYM101"))
+            codes = matching_codes(selectors, f"{self._file}: {key}")
+            globs = Globs([glob.removeprefix("!")], self._root)
+            entries.append(PerFileIgnore(globs, glob.startswith("!"), codes))
+        return tuple(entries)
+
+    def _baseline(self) -> Path | None:
+        value = self._table.get("baseline")
+        if value is None:
+            return None
+        if not isinstance(value, str):
+            raise self._wrong_type("baseline", value, 'a string, such as "symlint-baseline.json"')
+        return anchor(value, self._root)
+
+    def _profile(self) -> ProfileChoice:
+        if "profile" not in self._table:
+            return ProfileChoice()
+        return ProfileChoice.from_setting(self._table["profile"], str(self._file))
+
+    def _strings(self, key: str, value: object, example: str) -> list[str]:
+        expected = f'a list of strings, such as ["{value if isinstance(value, str) else example}"]'
+        if not isinstance(value, list):
+            raise self._wrong_type(key, value, expected)
+        for item in value:
+            if not isinstance(item, str):
+                raise self._wrong_type(key, item, expected, verb="holds")
+        return value
+
+    def _wrong_type(self, key: str, value: object, expected: str, verb: str = "is") -> SymlintError:
+        found = _TOML_TYPES.get(type(value), "a date")
+        return SymlintError(f"{self._file}: `{key}` {verb} {found}, but must be {expected}.")
