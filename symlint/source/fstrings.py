@@ -4,11 +4,12 @@ import ast
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 from symlint.source.lines import LineTable
-from symlint.source.scanner import Field, Range, Scanner
+from symlint.source.scanner import Field, Range, Scanner, scan
 
 _LINE_END = re.compile(r"\r\n?")
 _ESCAPE = re.compile(r"\\(?:N(?:\{[^}]*\})?|[uUx][0-9a-fA-F]*|[0-7]{1,3}|[\n\\'\"abfnrtv])")
@@ -35,6 +36,7 @@ class StringBuilder:
                 self._add_parts(values, literal.parts, is_raw)
             else:
                 (inside,) = literal.parts
+                assert isinstance(inside, Range)
                 value = self._decode(inside, None if is_raw else _ESCAPE)
                 values.append(self._constant(value, literal.start, literal.end))
         return _merge_constants(values)
@@ -48,8 +50,13 @@ class StringBuilder:
                 values.append(self._constant(value, *part))
                 continue
             if part.echo:
-                values.append(self._constant(self._decode(part.echo, None), *part.echo))
+                values.append(self._constant(self._echoed_text(part.echo), *part.echo))
             values.append(self._field(part, is_raw))
+
+    def _echoed_text(self, echo: Range) -> str:
+        comments = scan(self._table.text, *echo).comments
+        cuts = [echo.start, *chain.from_iterable(comments), echo.end]
+        return "".join(self._decode(kept, None) for kept in map(Range, cuts[::2], cuts[1::2]))
 
     def _field(self, field: Field, is_raw: bool) -> ast.FormattedValue:
         conversion = field.conversion or ("r" if field.echo and not field.spec else "")
@@ -69,7 +76,7 @@ class StringBuilder:
         self._table.place(node, start, end)
         return node
 
-    def _decode(self, part: Range | Field, special: re.Pattern[str] | None) -> str:
+    def _decode(self, part: Range, special: re.Pattern[str] | None) -> str:
         text = self._table.text[part.start : part.end]
         if "\r" in text:
             text = _LINE_END.sub("\n", text)
