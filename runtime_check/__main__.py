@@ -1,0 +1,3 @@
+from runtime_check.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Every form of output is a pure function of one Run."""

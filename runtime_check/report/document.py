@@ -1,0 +1,67 @@
+"""The JSON report. Its fields are public: docs/verification.md lists them."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from runtime_check.kernels import evidence
+from runtime_check.report.tables import side_evidence
+from runtime_check.results import SIDES, Outcome, Run, ScenarioResult, Status
+
+_WORST_FIRST: tuple[Status, ...] = ("crashed", "timed-out", "ok", "skipped")
+
+
+def json_report(run: Run) -> str:
+    document = {
+        "mode": run.mode,
+        "machine": asdict(run.machine),
+        "command": run.command,
+        "change": {"description": run.change, "files": run.changed_files},
+        "scenarios": [_scenario(result) for result in run.scenarios],
+    }
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def _scenario(result: ScenarioResult) -> dict[str, Any]:
+    sides: dict[str, Any] = {
+        side: _side(result.outcomes[side]) if side in result.outcomes else None for side in SIDES
+    }
+    return {"name": result.plan.name, **asdict(result.judgement), **sides}
+
+
+def _side(outcomes: Mapping[str, Outcome]) -> dict[str, Any]:
+    programs = [_program(name, outcome) for name, outcome in outcomes.items()]
+    matches = [each["matches_eager"] for each in programs if each["matches_eager"] is not None]
+    return {
+        "status": min((each.status for each in outcomes.values()), key=_WORST_FIRST.index),
+        "matches_eager": all(matches) if matches else None,
+        "time_ms": programs[0]["time_ms"] if len(programs) == 1 else None,
+        "evidence": side_evidence(outcomes),
+        "programs": programs,
+    }
+
+
+def _program(name: str, outcome: Outcome) -> dict[str, Any]:
+    timing = outcome.timing
+    was_compared = outcome.mismatch or outcome.relative_error is not None
+    return {
+        "name": name,
+        "status": outcome.status,
+        "reason": outcome.reason,
+        "traceback": outcome.traceback,
+        "fault": outcome.fault,
+        "hazard": outcome.hazard,
+        "matches_eager": outcome.mismatch is None if was_compared else None,
+        "relative_error": _finite(outcome.relative_error),
+        "absolute_error": _finite(outcome.absolute_error),
+        "time_ms": timing and {"median": timing.median, "spread": timing.spread, **asdict(timing)},
+        "kernels": [{"name": kernel.name, **evidence([kernel])} for kernel in outcome.kernels],
+        "failed_cases": outcome.failed_cases,
+        "facts": outcome.facts,
+    }
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None

@@ -1,0 +1,1 @@
+"""The process that imports torch, from an overlay, and answers the coordinator's requests."""

@@ -1,0 +1,102 @@
+"""Generate and compile CUDA code with no GPU.
+
+Inductor and Triton are real. Only their questions about the device get prepared answers, the
+tensors are fake, and nothing is measured or launched.
+"""
+
+import contextlib
+import functools
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch._dynamo.device_interface import CudaInterface
+from torch._inductor import config
+from torch._inductor.runtime import triton_helpers
+from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+from torch._inductor.select_algorithm import AlgorithmSelectorCache
+from torch._subclasses import fake_tensor
+from triton.backends.compiler import GPUTarget
+from triton.runtime import driver
+
+from runtime_check.results import Outcome
+from runtime_check.scenario import Builder
+from runtime_check.worker.capture import GraphCompiled, compiled, read_kernels, recording
+
+_H100 = SimpleNamespace(
+    name="NVIDIA H100 80GB HBM3",
+    gcnArchName="NVIDIA H100 80GB HBM3",
+    major=9,
+    minor=0,
+    multi_processor_count=132,
+    regs_per_multiprocessor=65536,
+    max_threads_per_multi_processor=2048,
+    max_threads_per_block=1024,
+    warp_size=32,
+    total_memory=80 * 2**30,
+    L2_cache_size=50 * 2**20,
+    shared_memory_per_block=48 * 2**10,
+    shared_memory_per_block_optin=227 * 2**10,
+    shared_memory_per_multiprocessor=228 * 2**10,
+)
+_CUDA_ANSWERS = {
+    "is_available": True,
+    "is_bf16_supported": True,
+    "device_count": 1,
+    "current_device": 0,
+    "get_device_properties": _H100,
+    "get_device_capability": (_H100.major, _H100.minor),
+    "get_device_name": _H100.name,
+    "_lazy_init": None,
+    "synchronize": None,
+    "set_device": None,
+    "_exchange_device": 0,
+    "_maybe_exchange_device": 0,
+    "get_rng_state": torch.zeros(16, dtype=torch.uint8),
+    "set_rng_state": None,
+}
+
+
+def generate(build: Builder) -> Outcome:
+    """The kernels of a program's first call."""
+    _simulate_device()
+    torch.compiler.reset()
+    with fake_tensor.FakeTensorMode(allow_non_fake_inputs=True):
+        program = build("cuda")
+    modules: list[Any] = []
+    with contextlib.suppress(GraphCompiled), recording(modules, stop=True), torch.no_grad():
+        compiled(program, dynamic=True)(*program.calls[0])
+    return Outcome(kernels=read_kernels(modules))
+
+
+@functools.cache
+def _simulate_device() -> None:
+    for name, value in _CUDA_ANSWERS.items():
+        setattr(torch.cuda, name, _answer(value))
+        if name in vars(CudaInterface):
+            setattr(CudaInterface, name, staticmethod(_answer(value)))
+    torch.accelerator.is_available = _answer(False)  # Or Dynamo asks for the current stream.
+    driver.set_active(
+        SimpleNamespace(
+            get_current_target=_answer(GPUTarget("cuda", 90, _H100.warp_size)),
+            get_current_device=_answer(0),
+        )
+    )
+    triton_helpers.set_driver_to_gpu = _answer(None)
+    fake_tensor.init_gpu_context = _answer(None)
+    fake_tensor.FakeTensorMode.avoid_device_init = True
+    # Both would make real tensors on the device.
+    config.joint_graph_constant_folding = False
+    config.shape_padding = False
+    AlgorithmSelectorCache.do_autotuning = _answer({})  # With no timings Inductor takes a default.
+    CachingAutotuner.precompile = _compile_first_configuration
+
+
+def _answer(value: Any) -> Any:
+    return lambda *_, **__: value
+
+
+def _compile_first_configuration(autotuner: Any, *_: Any, **__: Any) -> None:
+    if not autotuner.compile_results:
+        autotuner.configs = autotuner.configs[:1]
+        autotuner._precompile_worker()
