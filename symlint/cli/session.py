@@ -170,7 +170,9 @@ class Session:
         options = self._options
         if options.reads_stdin:
             walker = Walker(self._resolver)
-            return [p for p in self._input if not (options.force_exclude and walker.passes_over(p))]
+            return [
+                p for p in self._input if not (options.force_exclude and walker.passes_over(str(p)))
+            ]
         # An empty list of changed files must not turn into the whole tree.
         paths = options.paths or (() if options.has_argument_file else (".",))
         return discover(map(Path, paths), self._resolver)
@@ -184,7 +186,7 @@ class Session:
             "file": [file],
             "settings file": [settings.file],
             "rules": sorted(analysis.rules),
-            "exclude": [*self._options.exclude, *getattr(settings.exclude, "patterns", ())],
+            "exclude": [p for globs in self._resolver.exclusions(settings) for p in globs.patterns],
             "baseline": [self._resolver.baseline(file)],
             "search path": analysis.search_path,
             "environments": analysis.environments,

@@ -38,6 +38,7 @@ class Baseline:
     file: Path
     entries: dict[str, dict[Key, Entry]] = field(default_factory=dict)
     """By path from the baseline's folder."""
+    _real_folders: dict[str, str] = field(default_factory=dict)
 
     def unlisted(self, findings: Sequence[Finding]) -> list[Finding]:
         """Those of one file's findings that are new."""
@@ -76,8 +77,19 @@ class Baseline:
 
     def _name(self, path: Path) -> str:
         # Tools differ in whether they resolve links in the paths that they pass.
-        real = os.path.join(os.path.realpath(path.parent), path.name)
-        return Path(os.path.relpath(real, os.path.realpath(self.file.parent))).as_posix()
+        folder, name = os.path.split(path)
+        real = os.path.join(self._real(folder), name)
+        base = os.path.join(self._real(os.path.dirname(self.file)), "")
+        relative = real.removeprefix(base) if real.startswith(base) else os.path.relpath(real, base)
+        return relative.replace(os.sep, "/")
+
+    def _real(self, folder: str) -> str:
+        if folder not in self._real_folders:
+            parent, name = os.path.split(folder)
+            is_plain = name and not os.path.islink(folder)
+            real = os.path.join(self._real(parent), name) if is_plain else os.path.realpath(folder)
+            self._real_folders[folder] = real
+        return self._real_folders[folder]
 
 
 def load_baseline(file: Path) -> Baseline:

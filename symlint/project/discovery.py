@@ -1,4 +1,7 @@
-"""Which files the given paths stand for."""
+"""Which files the given paths stand for.
+
+Paths are strings in here: on a tree of many small folders, pathlib would take most of the time.
+"""
 
 import os
 import re
@@ -9,12 +12,14 @@ from pathlib import Path
 from symlint.errors import SymlintError
 from symlint.project.gitignore import GitIgnores, repository_root
 from symlint.project.resolver import Resolver
+from symlint.project.settings import Settings
 
 _FOREIGN_FOLDER = re.compile(
     r"\..*|__pycache__|__pypackages__|node_modules|(site|dist)-packages|buck-out|bazel-.*"
     r"|third[-_]?party|3rd[-_]?party|_?vendor|_?vendored([-_].*)?"
 )
 _OUTPUT_FOLDERS = frozenset({"build", "_build", "dist"})
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _LEADING_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*#[^\r\n]*)*")
 _GENERATED = re.compile(
     rb"[@]generated\b|generated\b.*\bdo not (?:edit|modify)\b"
@@ -28,19 +33,24 @@ def discover(paths: Iterable[Path], resolver: Resolver) -> list[Path]:
     """Absolute and sorted. A file that links make reachable twice is listed once."""
     walker = Walker(resolver)
     real_folder = cache(os.path.realpath)
-    by_identity: dict[str, Path] = {}
+    by_identity: dict[str, str] = {}
     for given in paths:
         if not os.path.lexists(given):
             raise SymlintError(f"{given}: no such file or folder")
-        path = absolute(given)
+        path = str(absolute(given))
         if resolver.overrides.force_exclude and walker.passes_over(path):
             continue
-        for file in walker.walk(path) if os.path.isdir(path) else (path,):
-            if os.path.islink(file):
+        if os.path.isdir(path):
+            top, files = path, walker.walk(path)
+        else:
+            top, files = os.path.dirname(path), iter([(path, os.path.islink(path))])
+        prefix, real_prefix = os.path.join(top, ""), os.path.join(real_folder(top), "")
+        for file, is_link in files:
+            if is_link:
                 by_identity.setdefault(os.path.realpath(file), file)
             else:
-                by_identity[os.path.join(real_folder(os.path.dirname(file)), file.name)] = file
-    return sorted(by_identity.values(), key=str)
+                by_identity[real_prefix + file.removeprefix(prefix)] = file
+    return [Path(file) for file in sorted(by_identity.values())]
 
 
 def absolute(path: Path) -> Path:
@@ -58,73 +68,97 @@ class Walker:
         self._ignores_in = cache(self._find_ignores)
         self._passes_over_folder = cache(self.passes_over)
 
-    def walk(self, top: Path) -> Iterator[Path]:
-        """The Python files under a folder. Links to folders are not followed."""
+    def walk(self, top: str) -> Iterator[tuple[str, bool]]:
+        """Each Python file under a folder, and whether it is a link. No link is walked into."""
         pending = [(top, self._ignores_in(top))]
         while pending:
             folder, ignores = pending.pop()
             try:
                 with os.scandir(folder) as scan:
-                    entries = list(scan)
+                    entries = {entry.name: entry for entry in scan}
             except OSError:
-                yield folder  # Reading it fails again, which makes it a finding.
+                yield folder, False  # Reading it fails again, which makes it a finding.
                 continue
-            for entry in entries:
+            if folder != top:
+                if not _ENVIRONMENT_MARKS.isdisjoint(entries):
+                    continue
+                ignores = ignores.inside(folder, entries)
+            settings = self._resolver.settings(folder, entries)
+            for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
-                    path = folder / entry.name
-                    if not self._skips(path, ignores, is_folder=True):
-                        pending.append((path, ignores.inside(path)))
-                elif entry.name.endswith(".py") and os.path.isfile(entry):
-                    path = folder / entry.name
-                    if not self._skips(path, ignores, is_folder=False):
-                        yield path
+                    if not self._skips(entry.path, settings, ignores, is_folder=True):
+                        pending.append((entry.path, ignores))
+                elif _is_python(name, entry) and not self._skips(entry.path, settings, ignores):
+                    yield entry.path, entry.is_symlink()
 
-    def passes_over(self, path: Path) -> bool:
+    def passes_over(self, path: str) -> bool:
         """Whether a walk from the project's root would miss this path."""
-        folder = path.parent
-        root = self._project_root(folder)
-        if folder != root and self._passes_over_folder(folder):
+        folder = os.path.dirname(path)
+        if folder != self._project_root(folder) and self._passes_over_folder(folder):
             return True
-        return self._skips(path, self._ignores_in(folder), is_folder=os.path.isdir(path))
+        is_folder = os.path.isdir(path)
+        if is_folder and self._is_own_root(path):
+            return False
+        if is_folder and any(_has(path, name) for name in _ENVIRONMENT_MARKS):
+            return True
+        settings = self._resolver.settings(folder)
+        return self._skips(path, settings, self._ignores_in(folder), is_folder=is_folder)
 
-    def _skips(self, path: Path, ignores: GitIgnores, *, is_folder: bool) -> bool:
-        settings = self._resolver.settings(path.parent)
-        if self._resolver.is_excluded(path, settings) or ignores.ignore(path, is_folder=is_folder):
+    def _is_own_root(self, folder: str) -> bool:
+        """The project itself is never passed over, whatever it is called or lies in."""
+        return folder == self._project_root(folder) and self._resolver.cwd.is_relative_to(folder)
+
+    def _skips(
+        self, path: str, settings: Settings, ignores: GitIgnores, *, is_folder: bool = False
+    ) -> bool:
+        if ignores.ignore(path, is_folder=is_folder):
+            return True
+        if any(globs.match(path) for globs in self._resolver.exclusions(settings)):
             return True
         if not is_folder:
             return _is_generated(path)
-        is_borrowed_torch = path in self._resolver.search_path(settings) and _has(path, "torch")
-        return is_borrowed_torch or _is_foreign(path)
+        is_searched = path in map(str, self._resolver.search_path(settings))
+        return _is_foreign(path) or (is_searched and _has(path, "torch"))
 
-    def _find_project_root(self, folder: Path) -> Path:
+    def _find_project_root(self, folder: str) -> str:
         """The repository, or else the outermost folder that is known to be the project's."""
-        if root := repository_root(folder):
-            return root
+        path = Path(folder)
+        if root := repository_root(path):
+            return str(root)
         known = (self._resolver.settings(folder).root, self._resolver.cwd)
-        return next((each for each in known if each and folder.is_relative_to(each)), folder)
+        return next((str(each) for each in known if each and path.is_relative_to(each)), folder)
 
-    def _find_ignores(self, folder: Path) -> GitIgnores:
+    def _find_ignores(self, folder: str) -> GitIgnores:
         if folder == self._project_root(folder):
             return GitIgnores().inside(folder)
-        outer = self._ignores_in(folder.parent)
+        outer = self._ignores_in(os.path.dirname(folder))
         # Whoever names an ignored folder wants its files, which a `*` further up would hide.
         return (GitIgnores() if outer.ignore(folder, is_folder=True) else outer).inside(folder)
 
 
-def _is_foreign(folder: Path) -> bool:
-    """Tools' state, build output, environments and vendored code."""
-    if folder.name in _OUTPUT_FOLDERS:
+def _is_python(name: str, entry: os.DirEntry[str]) -> bool:
+    """A pipe would block the reader, and a broken link is most often an editor's lock."""
+    if not name.endswith(".py"):
+        return False
+    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+
+
+def _is_foreign(folder: str) -> bool:
+    """Tools' state, build output and vendored code."""
+    name = os.path.basename(folder)
+    if name in _OUTPUT_FOLDERS:
         return not _has(folder, "__init__.py")
-    is_environment = _has(folder, "pyvenv.cfg") or _has(folder, "conda-meta")
-    return is_environment or bool(_FOREIGN_FOLDER.fullmatch(folder.name))
+    return bool(_FOREIGN_FOLDER.fullmatch(name))
 
 
-def _has(folder: Path, name: str) -> bool:
+def _has(folder: str, name: str) -> bool:
     return os.path.exists(os.path.join(folder, name))
 
 
-def _is_generated(file: Path) -> bool:
+def _is_generated(file: str) -> bool:
     try:
+        if not os.stat(file).st_size:  # Also true of a pipe, which can be read only once.
+            return False
         with open(file, "rb", buffering=0) as stream:
             header = _LEADING_COMMENTS.match(stream.read(_HEADER_BYTES))
     except OSError:

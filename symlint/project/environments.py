@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+ENVIRONMENT_FOLDERS = (".venv", "venv")
 _INSTALL_FOLDERS = ("site-packages", "dist-packages")
 
 
@@ -13,7 +14,7 @@ def active_environment() -> tuple[Path, ...]:
 
 
 def environments_in(folder: Path) -> tuple[Path, ...]:
-    prefixes = (folder / name for name in (".venv", "venv"))
+    prefixes = (folder / name for name in ENVIRONMENT_FOLDERS)
     return tuple(
         path for prefix in prefixes if os.path.isdir(prefix) for path in _packages_of(prefix)
     )

@@ -6,6 +6,7 @@ plain names are looked up, and the rest of a file's patterns are one regular exp
 
 import os
 import re
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 
@@ -31,15 +32,15 @@ class _Patterns:
 
 
 class IgnoreFile:
-    def __init__(self, folder: Path, text: str) -> None:
-        self._prefix_length = len(folder.as_posix().rstrip("/")) + 1
+    def __init__(self, folder: str, text: str) -> None:
+        self._prefix_length = len(os.path.join(folder, ""))
         self._lines = [_TRAILING_SPACES.sub("", line) for line in re.split(r"\r?\n", text)]
 
-    def verdict(self, path: Path, is_folder: bool) -> bool | None:
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
         """True if the path is ignored, False if it is taken back, None if no line matches."""
         names, paths = self._for_folders if is_folder else self._for_files
-        relative = path.as_posix()[self._prefix_length :]
-        line = max(names.last_match(path.name), paths.last_match(relative))
+        relative = path[self._prefix_length :].replace(os.sep, "/")
+        line = max(names.last_match(relative.rpartition("/")[2]), paths.last_match(relative))
         return None if line < 0 else not self._lines[line].startswith("!")
 
     @cached_property
@@ -66,14 +67,16 @@ class GitIgnores:
     def __init__(self, files: tuple[IgnoreFile, ...] = ()) -> None:
         self._files = files
 
-    def inside(self, folder: Path) -> "GitIgnores":
-        """Those in force one folder further down."""
-        outer = self._files
-        if os.path.exists(folder / ".git"):
-            outer = _read(folder / ".git" / "info" / "exclude", folder)
-        return GitIgnores(_read(folder / ".gitignore", folder) + outer)
+    def inside(self, folder: str, names: Container[str] = (".git", ".gitignore")) -> "GitIgnores":
+        """Those in force one folder further down. `names` is what that folder may hold."""
+        files = self._files
+        if ".git" in names and os.path.exists(os.path.join(folder, ".git")):
+            files = _read(folder, ".git/info/exclude")
+        if ".gitignore" in names:
+            files = _read(folder, ".gitignore") + files
+        return self if files is self._files else GitIgnores(files)
 
-    def ignore(self, path: Path, *, is_folder: bool) -> bool:
+    def ignore(self, path: str, *, is_folder: bool) -> bool:
         for file in self._files:
             if (verdict := file.verdict(path, is_folder)) is not None:
                 return verdict
@@ -84,8 +87,9 @@ def repository_root(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
 
 
-def _read(file: Path, folder: Path) -> tuple[IgnoreFile, ...]:
+def _read(folder: str, name: str) -> tuple[IgnoreFile, ...]:
     try:
-        return (IgnoreFile(folder, file.read_bytes().decode("utf-8-sig", "surrogateescape")),)
+        text = Path(folder, name).read_bytes().decode("utf-8-sig", "surrogateescape")
     except OSError:
         return ()
+    return (IgnoreFile(folder, text),)

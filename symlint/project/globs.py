@@ -58,7 +58,7 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str], root: Path) -> None:
         self.patterns = tuple(patterns)
-        self._root = root
+        self._root = os.path.join(root, "")
         names, paths = [], []
         for written in self.patterns:
             for pattern in _expand_braces(written.replace("\\", "/")):
@@ -69,15 +69,19 @@ class Globs:
         self._names = re.compile("|".join(names) or _NOTHING, re.DOTALL)
         self._paths = re.compile("|".join(paths) or _NOTHING, re.DOTALL)
 
-    def match(self, path: Path) -> bool:
-        return bool(self.patterns) and bool(
-            self._names.fullmatch(path.name) or self._paths.fullmatch(path.as_posix())
-        )
+    def match(self, path: str) -> bool:
+        path = path.replace(os.sep, "/")
+        return bool(self._names.fullmatch(path.rpartition("/")[2]) or self._paths.fullmatch(path))
 
-    def cover(self, path: Path) -> bool:
+    def cover(self, path: str) -> bool:
         """Whether a pattern matches the path, or a folder between it and the root."""
-        folders = (folder for folder in path.parents if not self._root.is_relative_to(folder))
-        return bool(self.patterns) and (self.match(path) or any(map(self.match, folders)))
+        while not self._root.startswith(os.path.join(path, "")):
+            if self.match(path):
+                return True
+            path, name = os.path.split(path)
+            if not name:
+                break
+        return False
 
 
 def _anchored(pattern: str, root: Path) -> str:

@@ -12,6 +12,7 @@ from symlint.project.documents import read_document, require_utf8
 from symlint.project.globs import Globs
 from symlint.project.selection import Selection, matching_codes, split_commas
 
+SETTINGS_FILES = ("symlint.toml", "pyproject.toml")
 KEYS = (
     "select",
     "extend-select",
@@ -50,14 +51,14 @@ class Settings:
     baseline: Path | None = None
     profile: ProfileChoice = field(default_factory=ProfileChoice)
 
-    def ignored_in(self, path: Path) -> frozenset[str]:
+    def ignored_in(self, path: str) -> frozenset[str]:
         entries = (each for each in self.per_file_ignores if each.globs.cover(path) != each.negated)
         return frozenset(code for entry in entries for code in entry.codes)
 
 
 def settings_in(folder: Path) -> Settings | None:
     """The settings that this very folder holds."""
-    for name in ("symlint.toml", "pyproject.toml"):
+    for name in SETTINGS_FILES:
         file = folder / name
         if os.path.isfile(file) and (settings := load_settings(file, folder)):
             return settings
@@ -124,7 +125,7 @@ class _Table:
             file=self._file,
             root=self._root,
             selection=selection,
-            exclude=Globs(exclude, self._root),
+            exclude=Globs(exclude, self._root) if exclude else None,
             per_file_ignores=self._per_file_ignores(),
             search_path=existing_folders(search_path, self._root, f"{self._file}: search-path"),
             baseline=self._baseline(),
