@@ -27,11 +27,7 @@ class Statements:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._comment_lines = {
-            span.line
-            for span, _ in source.comments()
-            if not source.lines[span.line - 1][: span.column - 1].strip()
-        }
+        self._comment_columns = {span.line: span.column for span, _ in source.comments()}
         self._statements: list[_Statement] = []
         for statement in sorted(self._walk(), key=lambda each: each.lines):
             self._add(statement)
@@ -47,7 +43,8 @@ class Statements:
 
     def is_comment(self, line: int) -> bool:
         """Whether the line holds a comment and nothing else."""
-        return line in self._comment_lines
+        column = self._comment_columns.get(line)
+        return column is not None and not self._source.lines[line - 1][: column - 1].strip()
 
     def reach_of_comment(self, line: int) -> Lines:
         """Its statement or, for a comment on a line of its own, the code that starts below."""
@@ -104,7 +101,13 @@ class Statements:
         lines = self._source.lines
         while line > 1 and not lines[line - 1].lstrip().startswith(opener):
             line -= 1
+        while line > 1 and self._is_continued(line - 1):
+            line -= 1
         return line
+
+    def _is_continued(self, line: int) -> bool:
+        ends_in_backslash = self._source.lines[line - 1].rstrip("\r\n").endswith("\\")
+        return ends_in_backslash and line not in self._comment_columns
 
     def _header_end(self, first: int, body: ast.AST) -> int:
         lines = self._source.lines

@@ -14,14 +14,17 @@ from symlint.source.text import Source
 from symlint.statements import Lines, Statements
 
 UNUSED_SUPPRESSION = "SYM901"
-_DIRECTIVE = re.compile(r"(?<![\w`'\"-])symlint:\s*ignore(?:\s*\[([^\[\]#]*)\]|(?=\s*(?:#|$)))")
+_DIRECTIVE = re.compile(
+    r"(?<![\w'\"-])symlint:\s*ignore"
+    # Without a list it is still an attempt at a directive, unless a sentence goes on.
+    r"(?:\s*\[([^\[\]#]*)\]|(?=\s*(?:[#\[(:=]|SYM|$)))"
+)
 
 
 class Directive(NamedTuple):
     span: Span
     words: tuple[str, ...]
     """The rules as written: codes or names."""
-    comment: Span
     reach: Lines
 
 
@@ -82,10 +85,12 @@ def directive_text(words: tuple[str, ...]) -> str:
 def _directives(source: Source, statements: Statements) -> Iterator[Directive]:
     for comment, text in source.comments():
         for match in _DIRECTIVE.finditer(text):
+            if text.count("`", 0, match.start()) % 2 and "`" in text[match.end() :]:
+                continue  # quoted, not meant
             line, start = comment.start
             span = Span(line, start + match.start(), line, start + match.end())
             words = split_commas((match[1] or "").split())
-            yield Directive(span, words, comment, statements.reach_of_comment(line))
+            yield Directive(span, words, statements.reach_of_comment(line))
 
 
 def _codes(directive: Directive) -> set[str]:
@@ -104,7 +109,7 @@ def _unused_finding(
     names = ", ".join(f"`{word}`" for word in unused)
     fix: Fix | None
     if not directive.words:
-        message = "this comment names no rule, so it hides nothing"
+        message = "this comment names no rule in brackets, so it hides nothing"
         advice, fix = f"name the rule: `# {directive_text(('SYM101',))}`", None
     elif needed:
         message = f"this comment hides no {names} finding"

@@ -15,12 +15,10 @@ def render(result: Result, view: View) -> str:
     carriers: dict[Path, Finding] = {}
     for finding in sorted(result.findings, key=_fix_rank):
         carriers.setdefault(finding.path, finding)
-    lines = [
-        _finding(
-            finding, changes.get(finding.path) if carriers[finding.path] is finding else None, view
-        )
-        for finding in result.findings
-    ]
+    lines = []
+    for finding in result.findings:
+        change = changes.pop(finding.path, None) if carriers[finding.path] is finding else None
+        lines.append(_finding(finding, change, view))
     lines += [
         _message("internal-error", "error", prose(failure.message), path=view.name(failure.path))
         for failure in result.failures
