@@ -1,0 +1,102 @@
+import json
+import re
+import shutil
+import sys
+
+import pytest
+
+from command_line import FIXED, HEADER, REPOSITORY, documented_blocks
+
+
+def test_the_summary_holds_what_the_annotation_limit_cuts_off(project, monkeypatch):
+    project.write(".git/HEAD", "")
+    lines = "".join(f"    x{n} = size % {n}\n" for n in range(2, 62))
+    project.write("mini/a.py", HEADER + lines)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(project.write("summary.md", "Earlier text\n")))
+    run = project.run("--output-format=github", cwd=project.root / "mini")
+    assert run.status == 1
+    assert len(re.findall(r"^::(?:error|warning) .*file=mini/a.py,.*%25", run.out, re.M)) == 60
+    assert not re.search(r"%(?!25|0A)", run.out)
+    assert project.read("summary.md").startswith("Earlier text\n")
+    assert project.read("summary.md").count("| SYM102 raw-mod |") == 60
+
+
+@pytest.mark.tools
+def test_our_workflows_and_the_documented_ones_pass_actionlint(project):
+    shutil.copytree(REPOSITORY / ".github", project.root / ".github")
+    shutil.copy(REPOSITORY / "action.yml", project.root)
+    examples = [block for block in documented_blocks("adopting.md", "yaml") if "jobs:" in block]
+    assert len(examples) == 2
+    for number, text in enumerate(examples):
+        # As a local action, its inputs are checked too.
+        project.write(
+            f".github/workflows/{number}.yml", text.replace("OWNER/symlint@REVISION", "./")
+        )
+    project.commit_all()
+    run = project.shell("actionlint")
+    assert (run.returncode, run.stdout) == (0, "")
+
+
+class Action:
+    """Runs action.yml's shell steps as the runner does, with this Python for setup-python's."""
+
+    def __init__(self, project, scratch):
+        import yaml
+
+        self.project = project
+        self.manifest = yaml.safe_load((REPOSITORY / "action.yml").read_text())
+        self.scratch = scratch
+        checkout = scratch / "the action"
+        project.shell("git", "clone", "-q", REPOSITORY, checkout, check=True)
+        self.context = {
+            "github.action_path": str(checkout),
+            "steps.python.outputs.python-path": sys.executable,
+        }
+
+    def step(self, index, **inputs):
+        step = [step for step in self.manifest["runs"]["steps"] if "run" in step][index]
+        assert step["shell"] == "bash"
+        assert "${{" not in step["run"]
+        for name, declared in self.manifest["inputs"].items():
+            self.context[f"inputs.{name}"] = inputs.get(name.replace("-", "_"), declared["default"])
+        script, outputs = self.scratch / "step.sh", self.scratch / "outputs"
+        script.write_text(step["run"])
+        outputs.write_text("")
+        environment = {name: self._expand(value) for name, value in step["env"].items()} | {
+            "RUNNER_TEMP": str(self.scratch),
+            "GITHUB_OUTPUT": str(outputs),
+            "GITHUB_STEP_SUMMARY": str(self.scratch / "summary.md"),
+            "GITHUB_WORKSPACE": str(self.project.root),
+        }
+        cwd = self.project.root / self._expand(step.get("working-directory", "."))
+        shell = ("bash", "--noprofile", "--norc", "-eo", "pipefail")
+        run = self.project.shell(*shell, script, env=environment, cwd=cwd)
+        for name, _, value in (line.partition("=") for line in outputs.read_text().splitlines()):
+            self.context[f"steps.{step['id']}.outputs.{name}"] = value
+        return run
+
+    def _expand(self, text):
+        return re.sub(r"\$\{\{ (\S+) \}\}", lambda match: self.context[match[1]], text)
+
+
+@pytest.mark.tools
+def test_the_actions_shell_steps(project, tmp_path):
+    project.write("mini/a b.py")
+    project.write("mini/clean.py", FIXED)
+    project.write("pip.py", "raise SystemExit('the checked repository was imported')")
+    action = Action(project, tmp_path)
+    install = action.step(0)
+    assert install.returncode == 0, install.stderr
+
+    run = action.step(1, sarif_file="out/a.sarif")
+    assert run.returncode == 1
+    assert re.match(r"::\w+ title=symlint SYM101 \(raw-floordiv\),file=mini/a b.py,", run.stdout)
+    assert (tmp_path / "summary.md").read_text().count("| SYM101 raw-floordiv |") == 1
+    assert len(json.loads(project.read("out/a.sarif"))["runs"][0]["results"]) == 1
+
+    run = action.step(1, paths="clean.py ops.py\na b.py\n", working_directory="mini")
+    assert "file=mini/a b.py," in run.stdout
+    assert "Checked 3 files" in run.stderr
+    assert action.step(1, paths="mini/clean.py").returncode == 0
+    assert action.step(1, args="--ignore SYM102\n--ignore SYM101").returncode == 0
+    assert action.step(1, args="--select NONE").returncode == 2
