@@ -30,7 +30,10 @@ class StringBuilder:
     def values(self, node: ast.JoinedStr) -> list[ast.expr]:
         """What the node should hold, read afresh from the text that it spans."""
         values: list[ast.expr] = []
-        for literal in Scanner(self._table.text).literals(*self._table.node_offsets(node)):
+        literals = list(Scanner(self._table.text).literals(*self._table.node_offsets(node)))
+        for literal in literals:
+            if ("t" in literal.prefix) != ("t" in literals[0].prefix):
+                raise self._table.error("cannot mix t-strings with other strings", literal.start)
             is_raw = "r" in literal.prefix
             if literal.has_fields:
                 self._add_parts(values, literal.parts, is_raw)

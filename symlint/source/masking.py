@@ -15,17 +15,18 @@ from symlint.source.fstrings import StringBuilder
 from symlint.source.lines import LineTable, utf8_length
 from symlint.source.scanner import Range, ScanError, Scanner
 
+_MAX_BRACKETS = 200
 _NAME = r"[\w\x80-\U0010ffff]+"
 _STATEMENT = r"(?:\A|(?<=[\r\n;:]))[ \t\f]*"
 _GENERIC = re.compile(rf"\b(?:def|class)[ \t\f]+{_NAME}[ \t\f]*\[")
 _ALIAS = re.compile(rf"{_STATEMENT}(type)[ \t\f]+({_NAME})[ \t\f]*[\[=]")
 _LAZY_IMPORT = re.compile(rf"{_STATEMENT}(lazy[ \t\f]+(import|from))\b")
-_HANDLER = re.compile(r"\bexcept\b[ \t\f]*\*?[ \t\f]*")
+_HANDLER = re.compile(rf"{_STATEMENT}except\b[ \t\f]*\*?[ \t\f]*")
 _CASE = re.compile(rf"{_STATEMENT}case\b")
 _PLUS_SIGN = re.compile(r"(?:\bcase|[(\[{,|:=])\s*(\+)(?=\s*[\d.])")
 _UNPACKING = re.compile(r"[(\[]\s*(\*)(?!\*)|\{\s*(\*\*?)")
 _TYPE_PARAMETER = re.compile(rf"\s*(?:\*\*?\s*)?({_NAME})\s*")
-_STRUCTURE = re.compile(r"[][(){},;\r\n]|[:!<>=]?=|:|\b(?:for|async|as|if|lambda)\b")
+_STRUCTURE = re.compile(r"[][(){},\r\n]|[:!<>=]?=|:|\b(?:for|async|as|if|lambda)\b")
 _CONTINUATION = re.compile(r"\\(?:\r\n|\r|\n)")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -141,12 +142,18 @@ class Masker:
 
     def _outer_tokens(self, start: int) -> Iterator[re.Match[str]]:
         """Punctuation and keywords outside inner brackets, up to the bracket that closes."""
-        depth = 0
+        depth = lambdas = 0
         for token in _STRUCTURE.finditer(self._code, start):
             if token[0] in "([{":
                 depth += 1
+                if depth > _MAX_BRACKETS:  # Keeps a run of unclosed ones from being quadratic.
+                    raise self._table.error(explain("too many nested parentheses"), token.start())
             elif depth:
                 depth -= token[0] in ")]}"
+            elif token[0] == "lambda":
+                lambdas += 1
+            elif lambdas and token[0] not in ")]}":  # A lambda's parameters are as if bracketed.
+                lambdas -= token[0] == ":"
             else:
                 yield token
                 if token[0] in ")]}":

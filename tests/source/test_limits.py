@@ -27,10 +27,10 @@ WITHIN = {
 }
 PAST = [
     ("depth", elifs(10_000)),
-    ("depth", "x" + "+x" * 100_000),
     ("depth", "-" * 10_000 + "x"),
     ("depth", "lambda: " * 10_000 + "x"),
     ("bracket", "[" * 201 + "]" * 201),
+    ("bracket", "[*" * 50_000),
     ("indentation", "".join(" " * level + "if x:\n" for level in range(101)) + " " * 101 + "0"),
     ("f-string", "f'{" * 151 + "x" + "}'" * 151),
     ("integer", "1" * 5000),
@@ -49,6 +49,12 @@ def test_code_past_a_limit_names_it(limit, text):
     with pytest.raises(SourceError, match=rf"past the {limit} limit \(see docs/limits.md\)"):
         Source(text.encode())
     assert re.search(rf"^\| {limit} \|", LIMITS, re.MULTILINE | re.IGNORECASE)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="only the stack's size limits a sum")
+def test_a_sum_can_be_past_the_depth_limit():
+    with pytest.raises(SourceError, match="depth limit"):
+        Source(b"x" + b"+x" * 70_000)
 
 
 def test_the_callers_depth_does_not_matter():

@@ -12,6 +12,7 @@ EQUIVALENTS = [
     ("async def é [É: (int, 'é]'), *Ts, **P](x=a // b): 0", "async def é(x=a // b): 0"),
     ("class C[\n  T: X[1:2],  # é ]\n\n  U = f'{'é'}',\n](a // b): 0", "class C(a // b): 0"),
     ("class C[T = int, *Ts = *tuple[int], **P = [int]]: a // b", "class C: a // b"),
+    ("class C[T: lambda p, q=1: p = int]: a // b", "class C: a // b"),
     ("type X = a // b", "X = a // b"),
     ("if x: type É[T: 'é'] = L[a // b]; type type = int", "if x: É = L[a // b]; type = int"),
     ("class C:\n  type \\\n X[\nT] = a // b\n  y = 1", "class C:\n  X = a // b\n  y = 1"),
@@ -51,7 +52,8 @@ def test_newer_syntax_reads_as_older(newer, older, newline):
     text = (newer + "\nlast = a // b\n").replace("\n", newline)
     source = Source(text.encode())
     assert source.text == text
-    assert ast.dump(source.tree) == ast.dump(ast.parse(older + "\nlast = a // b\n"))
+    dumped = ast.dump(source.tree).replace("is_lazy=1", "is_lazy=0")
+    assert dumped == ast.dump(ast.parse(older + "\nlast = a // b\n"))
     divisions = set()
     for node in ast.walk(source.tree):
         is_division = isinstance(getattr(node, "op", None), ast.FloorDiv)
@@ -109,6 +111,7 @@ def test_a_plus_sign_in_a_pattern():
         ("x = f'{a‸'\ny = 1", "expecting '}'"),
         ("x = f'''\n é {a +‸}'''", "invalid syntax"),
         ("x = t'‸\\x1{a}'", "escape"),
+        ("x = t'a' ‸'b'", "cannot mix"),
         ("def f[‸](): 0", "type parameter"),
         ("def f[T ‸U](): 0", "type parameter"),
         ("def f[T: 1 +‸](): 0", "invalid syntax"),

@@ -48,7 +48,8 @@ def test_the_parts_of_an_fstring_have_their_own_spans(quote, gap):
     source = Source(text.encode())
 
     def texts(kind):
-        return sorted(source.segment(source.span(node)) for node in nodes(source, kind))
+        found = (source.segment(source.span(node)) for node in nodes(source, kind))
+        return sorted(filter(None, found))  # Early 3.12 releases add empty constants.
 
     assert texts(ast.Tuple) == ["a, b"]
     assert texts(ast.Constant) == [f"'x'{gap}f{quote}é", ">", "y", "z"]
