@@ -1,6 +1,7 @@
 """One settings file: symlint.toml, or the `[tool.symlint]` table of a pyproject.toml."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -77,11 +78,17 @@ def load_settings(file: Path, root: Path) -> Settings | None:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise SymlintError(f"{file}: not valid TOML: {error}") from error
+        raise SymlintError(f"{file}: not valid TOML: {error}{_faulty_line(text, error)}") from error
     tool = document.get("tool")
     if isinstance(tool, dict) and "symlint" in tool and (is_pyproject or len(document) == 1):
         return _Table(tool["symlint"], file, root).settings()
     return None if is_pyproject else _Table(document, file, root).settings()
+
+
+def _faulty_line(text: str, error: ValueError) -> str:
+    """Quoting it shows what the editor does not, such as a no-break space."""
+    position = re.search(r"\(at line (\d+),", str(error))
+    return ": " + text.split("\n")[int(position[1]) - 1][:120] if position else ""
 
 
 def existing_folders(paths: Iterable[str | Path], root: Path, origin: str) -> tuple[Path, ...]:

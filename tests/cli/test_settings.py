@@ -121,6 +121,7 @@ def test_environments_in_order(project, monkeypatch, tmp_path):
         ('profile = "inducter"', ["profile", "inductor"]),
         ('profile = { floordiv = "a.b" }', ["floordiv", "floor-div"]),
         ("select = [", ["not valid TOML"]),
+        ("select =\xa0[]", ["not valid TOML", "select =\\xa0[]"]),
     ],
 )
 @pytest.mark.parametrize("file", ["symlint.toml", "pyproject.toml"])
