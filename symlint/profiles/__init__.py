@@ -1,0 +1,89 @@
+"""What a compiler's API means, as data: sympy's own facts, a built-in profile, the user's."""
+
+import functools
+import json
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symlint.errors import SymlintError, nearest
+from symlint.profiles.names import Reference
+from symlint.profiles.profile import Profile, read_profile
+
+__all__ = ["Profile", "ProfileChoice"]
+
+_BUILT_IN = ("inductor",)
+_BASES = ("auto", "none", *_BUILT_IN)
+
+
+@dataclass(frozen=True, slots=True)
+class ProfileChoice:
+    """The `profile` setting: a built-in profile, and the user's additions to it."""
+
+    base: str = "auto"
+    additions: str = "{}"
+    """JSON, so that the choice can be hashed and be part of a cache key."""
+
+    @classmethod
+    def from_setting(cls, value: object, origin: str) -> "ProfileChoice":
+        additions = dict(value) if isinstance(value, dict) else {"extends": value}
+        base = additions.pop("extends", "auto")
+        if base not in _BASES:
+            key = "profile.extends" if isinstance(value, dict) else "profile"
+            raise SymlintError(
+                f"{origin}: `{key}` is {base!r}, which is not a built-in profile; "
+                f"did you mean {nearest(str(base), _BASES)!r}?"
+            )
+        read_profile(additions, origin)
+        return cls(base, json.dumps(additions))
+
+    def resolve(self, package: str, imports: Callable[[str], bool]) -> Profile:
+        """The profile of a top-level package. `imports` tells whether it imports a module."""
+        base = self.base
+        if base == "auto":
+            fitting = (name for name in _BUILT_IN if _applies(name, package, imports))
+            base = next(fitting, "none")
+        return _combine(base, self.additions)
+
+
+def _applies(name: str, package: str, imports: Callable[[str], bool]) -> bool:
+    settings = _load(name)
+    return package in settings["packages"] or imports(settings["applies-to-importers-of"])
+
+
+@functools.cache
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@functools.cache
+def _combine(base: str, additions: str) -> Profile:
+    merged: dict[str, Any] = {}
+    for layer in (_load("sympy"), _load(base) if base in _BUILT_IN else {}, json.loads(additions)):
+        for key, value in [*layer.items(), *_implied(layer).items()]:
+            if isinstance(value, list):
+                merged[key] = [*merged.get(key, []), *value]
+            elif isinstance(value, dict):
+                merged[key] = {**merged.get(key, {}), **value}
+            else:
+                merged[key] = value
+    merged.pop("applies-to-importers-of", None)
+    return read_profile(merged, f"the {base} profile")
+
+
+def _implied(layer: dict[str, Any]) -> dict[str, Any]:
+    """What follows from naming the replacements and the prover, so that users need not say it."""
+    results = {"floor-div": "derived", "mod": "derived_size", "signed-mod": "derived"}
+    returns = {layer[key].replace(":", "."): kind for key, kind in results.items() if key in layer}
+    provers = [layer["prover"].replace(":", ".")] if "prover" in layer else []
+    packages = [name.partition(".")[0] for name in (*returns, *provers)]
+    prover = Reference.parse(layer["prover"]) if provers else None
+    methods = [f"*.{prover.attributes[-1]}"] if prover and prover.attributes else []
+    return {
+        "returns": returns,
+        "provers": provers + methods,
+        "deliberate": [*returns, *provers],
+        "packages": packages,
+    }

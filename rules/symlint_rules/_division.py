@@ -1,0 +1,110 @@
+"""What SYM101, SYM102 and SYM103 share: is a division symbolic, and when is its fix safe?"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import libcst as cst
+
+from symlint.findings import Severity
+from symlint.fixes.fixer import Fixer
+from symlint.model import Code, Model, Sink, Use
+from symlint.profiles.names import Reference
+
+_ABS = Reference("builtins", "abs")
+_NEEDS_A_NUMBER = {
+    Sink.ORDERING: "an ordering test",
+    Sink.CONCRETE: "a conversion to a Python number",
+    Sink.SUBSCRIPT: "a subscript",
+}
+
+
+class Division(NamedTuple):
+    """A `//`, `%` or `divmod` with an operand that may be symbolic."""
+
+    node: cst.CSTNode
+    dividend: cst.BaseExpression
+    divisor: cst.BaseExpression
+    symbolic: cst.BaseExpression
+    uses: Sequence[Use]
+
+    @property
+    def severity(self) -> Severity:
+        return severity_of(self.uses)
+
+
+def severity_of(uses: Sequence[Use]) -> Severity:
+    """An error when the result reaches a comparison, a prover or an index."""
+    is_harmless = all(use.sink in (Sink.ELSEWHERE, Sink.CONCRETE) for use in uses)
+    return "warning" if is_harmless else "error"
+
+
+def symbolic_division(
+    model: Model, node: cst.CSTNode, dividend: cst.BaseExpression, divisor: cst.BaseExpression
+) -> Division | None:
+    left, right = model.value(dividend), model.value(divisor)
+    if not (left.may_be_symbolic or right.may_be_symbolic):
+        return None
+    if not (left.may_be_number and right.may_be_number) or model.is_exempt(node):
+        return None
+    symbolic = dividend if left.may_be_symbolic else divisor
+    return Division(node, dividend, divisor, symbolic, model.uses(node))
+
+
+def symbolic_remainder(
+    model: Model, node: cst.CSTNode, dividend: cst.BaseExpression, divisor: cst.BaseExpression
+) -> Division | None:
+    division = symbolic_division(model, node, dividend, divisor)
+    # Of an unknown `a`, only what happens to `a % b` shows that it is not a format string.
+    if division and model.value(dividend).is_unknown and division.severity == "warning":
+        return None
+    return division
+
+
+def _judge_operands(model: Model, fixer: Fixer, division: Division) -> None:
+    left, right = model.value(division.dividend), model.value(division.divisor)
+    if left.may_be_fractional or right.may_be_fractional:
+        fixer.impossible("an operand may not be an integer, and the replacement takes integers")
+    if isinstance(division.divisor, cst.UnaryOperation) and right.is_negated:
+        fixer.impossible("the replacement is wrong under a negative divisor")
+    if not (left.is_sympy or right.is_sympy):
+        fixer.unsafe("both operands may be Python ints, which would give a sympy.Integer")
+    if right.is_negated:
+        fixer.unsafe("the divisor may be negative, under which the replacement is wrong")
+    for use in division.uses:
+        if use.sink in _NEEDS_A_NUMBER:
+            what, line = _NEEDS_A_NUMBER[use.sink], model.line(use.operand)
+            fixer.unsafe(f"the result reaches {what} on line {line}, which may then raise")
+            break
+
+
+def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Reference) -> cst.Call:
+    _judge_operands(model, fixer, division)
+    return fixer.call(floor_div, division.dividend, division.divisor)
+
+
+def remainder(model: Model, fixer: Fixer, division: Division, mod: Reference) -> cst.Call:
+    _judge_operands(model, fixer, division)
+    dividend = division.dividend
+    if not model.value(division.divisor).is_concrete:
+        fixer.unsafe(f"the divisor may be symbolic, and then `{mod.name}` simplifies less than `%`")
+    if not model.value(dividend).is_nonnegative:
+        fixer.unsafe(f"{model.quote(dividend)} may be negative, which `{mod.name}` does not allow")
+        if division.uses and all(use.against_zero and use.unchanged for use in division.uses):
+            dividend = fixer.call(_ABS, dividend)  # a remainder is zero whatever the sign
+        else:
+            mod = model.profile.signed_mod or mod
+    return fixer.call(mod, dividend, division.divisor)
+
+
+def in_place(model: Model, fixer: Fixer, division: Division, value: cst.BaseExpression) -> Fixer:
+    """Put `value` where the division is. `a //= b` becomes an assignment."""
+    if not isinstance(division.node, cst.AugAssign):
+        return fixer.replace(division.node, value)
+    require_repeatable(model, fixer, division.dividend)
+    return fixer.replace(division.node, cst.Assign([cst.AssignTarget(division.node.target)], value))
+
+
+def require_repeatable(model: Model, fixer: Fixer, *operands: Code) -> None:
+    for operand in operands:
+        if not model.is_repeatable(operand):
+            fixer.impossible(f"{model.quote(operand)} would be evaluated twice")

@@ -1,0 +1,118 @@
+"""Outcomes of earlier checks, reused for as long as all that they rest on is unchanged.
+
+One JSON file holds a tree's outcomes under one set of settings. It is only ever parsed as JSON,
+carries a checksum, and is replaced whole, so a damaged or contended cache costs time and no more.
+"""
+
+import contextlib
+import functools
+import importlib.util
+import json
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from symlint.engine.job import Analysis
+from symlint.engine.outcome import Outcome
+from symlint.semantic.evidence import revalidated
+from symlint.semantic.modules import digest_of
+from symlint.semantic.workspace import Workspace
+
+_Shelf = dict[str, list[Any]]
+"""For each path, its outcome as JSON."""
+
+
+@functools.cache
+def _own_code() -> str:
+    """A digest of symlint, its rules, and the versions of what they run on."""
+    parts = [sys.version.encode()]
+    for package, pattern in (
+        ("symlint", "**/*"),
+        ("symlint_rules", "**/*"),
+        ("libcst", "_version.py"),
+    ):
+        spec = importlib.util.find_spec(package)
+        for folder in (spec and spec.submodule_search_locations) or ():
+            files = sorted(Path(folder).glob(pattern))
+            parts += [file.read_bytes() for file in files if file.suffix in (".py", ".toml")]
+    return digest_of(b"\0".join(parts))
+
+
+@functools.cache
+def _settings_key(analysis: Analysis) -> str:
+    return ascii(replace(analysis, rules=sorted(analysis.rules)))  # type: ignore[arg-type]
+
+
+class Cache:
+    """With no folder it lives in memory, where the rounds of a fix still need it."""
+
+    def __init__(self, folder: Path | None, workspace: Workspace) -> None:
+        self._folder = folder
+        self._workspace = workspace
+        self._shelves: dict[tuple[str, str], _Shelf] = {}
+        self._changed: set[tuple[str, str]] = set()
+
+    def _key(self, path: str, analysis: Analysis) -> tuple[str, str]:
+        # The tree settles the module's name, so a file that joins another starts afresh.
+        location = self._workspace.locate(path)
+        key = location.tree or location.root, _settings_key(analysis)
+        if key not in self._shelves:
+            self._shelves[key] = self._read(key)
+        return key
+
+    def get(self, path: str, analysis: Analysis) -> Outcome | None:
+        stored = self._shelves[self._key(path, analysis)].get(path)
+        outcome = stored and Outcome.from_json(path, stored)
+        if not outcome or outcome.digest != self._workspace.digest(path):
+            return None
+        evidence = revalidated(self._workspace, outcome.evidence or {})
+        if evidence is None:
+            return None
+        if any(evidence[subject][0] != old[0] for subject, old in (outcome.evidence or {}).items()):
+            self.put(path, analysis, replace(outcome, evidence=evidence))
+        return outcome
+
+    def put(self, path: str, analysis: Analysis, outcome: Outcome) -> None:
+        if outcome.evidence is not None:
+            key = self._key(path, analysis)
+            self._shelves[key][path] = outcome.to_json()
+            self._changed.add(key)
+
+    def _file(self, key: tuple[str, str]) -> Path | None:
+        return self._folder and self._folder / f"{digest_of(ascii(key).encode())}.json"
+
+    def _read(self, key: tuple[str, str]) -> _Shelf:
+        file = self._file(key)
+        with contextlib.suppress(OSError, ValueError, RecursionError):
+            if file and file.is_file():
+                header, _, body = file.read_bytes().partition(b"\n")
+                if header == _header(key, body):
+                    shelf: _Shelf = json.loads(body)
+                    return shelf
+        return {}
+
+    def save(self) -> None:
+        if self._folder is None or not self._changed or self._workspace.is_shifting:
+            return
+        from symlint.fixes.write import replace_atomically
+
+        with contextlib.suppress(OSError):
+            if not self._folder.is_dir():
+                self._folder.mkdir(parents=True, exist_ok=True)
+                (self._folder / ".gitignore").write_text("*\n", encoding="ascii")
+            for key in self._changed:
+                shelf = {
+                    path: entry
+                    for path, entry in self._shelves[key].items()
+                    if os.path.exists(path)
+                }
+                body = json.dumps(shelf, separators=(",", ":")).encode()
+                if (file := self._file(key)) and not file.is_symlink():
+                    replace_atomically(file, _header(key, body) + b"\n" + body, durable=False)
+        self._changed.clear()
+
+
+def _header(key: tuple[str, str], body: bytes) -> bytes:
+    return json.dumps([_own_code(), digest_of(ascii(key).encode() + body)]).encode()

@@ -1,0 +1,196 @@
+"""Checks one file."""
+
+import ast
+import re
+import traceback
+from pathlib import Path
+
+from symlint import catalogue
+from symlint.catalogue import RuleInfo
+from symlint.engine.fragments import Fragments
+from symlint.engine.job import Analysis
+from symlint.engine.outcome import Outcome
+from symlint.engine.screening import Screening
+from symlint.findings import Finding, Span
+from symlint.model import Model
+from symlint.profiles import Profile
+from symlint.profiles.names import is_within
+from symlint.rule import Report, Rule
+from symlint.semantic.evidence import Witness
+from symlint.semantic.inference import Inference
+from symlint.semantic.modules import Module
+from symlint.semantic.resolver import Resolver
+from symlint.semantic.syntax import Definition, Outline
+from symlint.semantic.text_search import text_imports
+from symlint.semantic.workspace import Workspace
+from symlint.source import TOO_DEEP, SourceError
+from symlint.suppressions import apply_suppressions
+
+_SOURCE_LINES = 8
+_LONGEST_PREVIEW = 200
+
+
+def check_file(
+    workspace: Workspace, path: str, analysis: Analysis, *, wide_open: bool = False
+) -> Outcome:
+    """`wide_open` turns the screens off, which must change nothing but the time taken."""
+    try:
+        module = workspace.load(path)
+        return _FileCheck(workspace, module, analysis, wide_open).run()
+    except OSError as error:
+        return _unreadable(path, analysis, f"cannot be read: {error.strerror}", cacheable=False)
+    except SourceError as error:
+        return _unreadable(path, analysis, str(error), error.line, error.column)
+    except RecursionError:
+        return _unreadable(path, analysis, TOO_DEEP, cacheable=False)
+    except Exception as error:
+        return Outcome(failures=(_describe(error, "the engine"),))
+
+
+def _unreadable(
+    path: str,
+    analysis: Analysis,
+    message: str,
+    line: int = 1,
+    column: int = 1,
+    *,
+    cacheable: bool = True,
+) -> Outcome:
+    rule, span = catalogue.BY_CODE["SYM900"], Span(line, column, line, column + 1)
+    finding = Finding(Path(path), span, rule.code, rule.name, "error", message)
+    return Outcome((finding,) * (rule.code in analysis.rules), evidence={} if cacheable else None)
+
+
+def _describe(error: Exception, culprit: str) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{Path(place.filename).name}:{place.lineno}"
+    return f"{culprit} crashed: {type(error).__name__}: {error} ({where})"
+
+
+class _FileCheck:
+    def __init__(
+        self, workspace: Workspace, module: Module, analysis: Analysis, wide_open: bool
+    ) -> None:
+        self._module = module
+        self._analysis = analysis
+        self._wide_open = wide_open
+        self._witness = Witness(workspace, module)
+        self._failures: list[str] = []
+        self._notices: set[str] = set()
+        self._judged = set(analysis.rules)
+
+    def run(self) -> Outcome:
+        module, findings = self._module, []
+        if module.source.tree.body:
+            profile = self._analysis.profile.resolve(module.name.partition(".")[0], self._imports)
+            if is_within(module.name, profile.generated):
+                return Outcome(evidence=self._witness.evidence())
+            findings = self._run_rules(profile)
+        judged = frozenset(self._judged)
+        findings = apply_suppressions(Path(module.path), module.source, findings, judged)
+        evidence = None if self._failures else self._witness.evidence()
+        return Outcome(
+            tuple(findings), tuple(sorted(self._notices)), tuple(self._failures), evidence
+        )
+
+    def _imports(self, name: str) -> bool:
+        tree = self._module.location.tree
+        return text_imports(self._module.source.data, name) or bool(
+            tree and self._witness.ask("tree", tree, "tree_imports", name)
+        )
+
+    def _model(self, profile: Profile, outline: Outline) -> Model:
+        module, analysis = self._module, self._analysis
+        folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
+        resolver = Resolver(self._witness, profile, folders[0], folders[1], module)
+        return Model(Inference(module, outline, resolver, profile), Fragments(module.source))
+
+    def _run_rules(self, profile: Profile) -> list[Finding]:
+        outline = Outline(self._module.source.tree)
+        model = self._model(profile, outline)
+        screening = Screening(model, wide_open=self._wide_open)
+        found: dict[tuple[str, ast.AST], Finding] = {}
+        covered: dict[ast.AST, str] = {}
+        for info in catalogue.RULES:
+            visitor = catalogue.visitor(info) if info.code in self._analysis.rules else None
+            if visitor is None or not self._is_equipped(info, visitor, profile):
+                continue
+            try:
+                for report in _reports(visitor(model), screening):
+                    key = info.code, model.site(report.code)
+                    if key not in found:
+                        found[key] = self._finding(info, report, model)
+                        covered.update(dict.fromkeys(map(model.site, report.covers), info.code))
+            except RecursionError:
+                raise
+            except Exception as error:
+                self._failures.append(_describe(error, f"{info.code} ({info.name})"))
+                self._judged.discard(info.code)
+                # Inference was cut off halfway, so the other rules get a fresh one.
+                model = self._model(profile, outline)
+                screening = Screening(model, wide_open=self._wide_open)
+        for package in model.inference.resolver.unresolved:
+            self._judged.clear()
+            self._notices.add(
+                f"`{package}` was not found, so only the profile's own facts about it were used. "
+                "Install it in the project's environment, or pass --search-path."
+            )
+        return [f for (code, node), f in found.items() if covered.get(node, code) == code]
+
+    def _is_equipped(self, info: RuleInfo, visitor: type[Rule], profile: Profile) -> bool:
+        if not visitor.needs or any(getattr(profile, name) for name in visitor.needs):
+            return True
+        self._judged.discard(info.code)
+        if not profile.replacements:
+            self._notices.add(NO_PROFILE)
+        return False
+
+    def _finding(self, info: RuleInfo, report: Report, model: Model) -> Finding:
+        source, node = self._module.source, model.site(report.code)
+        assert isinstance(node, ast.expr | ast.stmt | ast.pattern)
+        span, expression = source.span(node), ""
+        if isinstance(node, Definition):
+            span, expression = _name_span(source.lines[span.line - 1], span, node.name), node.name
+        fixer, notes, advice = report.fixer, report.notes, report.help
+        if fixer and fixer.preview and not advice:
+            preview = fixer.preview
+            is_long = len(preview) > _LONGEST_PREVIEW
+            advice = f"write `{preview[:_LONGEST_PREVIEW]}{'...' * is_long}`"
+        if fixer and fixer.obstacle:
+            notes = (*notes, f"no fix: {fixer.obstacle}")
+        lines = source.lines[span.line - 1 : min(span.end_line, span.line + _SOURCE_LINES - 1)]
+        return Finding(
+            path=Path(self._module.path),
+            span=span,
+            code=info.code,
+            rule=info.name,
+            severity=report.severity,
+            message=report.message,
+            notes=notes,
+            help=advice,
+            fix=fixer.build() if fixer else None,
+            source_lines=tuple(line.rstrip("\r\n") for line in lines),
+            scope=model.inference.locator.scope_around(node).path,
+            expression=expression or ast.unparse(node),
+        )
+
+
+NO_PROFILE = (
+    "No compiler profile applies to some files, so the rules that need one did not run there. "
+    "Describe the compiler under [tool.symlint.profile]."
+)
+
+
+def _reports(rule: Rule, screening: Screening) -> list[Report]:
+    for node in screening.passing(rule.screens):
+        if fragment := rule.model.fragments.cst_of(node):
+            rule.on_visit(fragment)
+    return rule.reports
+
+
+def _name_span(line: str, definition: Span, name: str) -> Span:
+    found = re.compile(rf"\b(?:def|class)\s+({re.escape(name)})").search(
+        line, definition.column - 1
+    )
+    start, end = found.span(1) if found else (definition.column - 1, len(line.rstrip()))
+    return Span(definition.line, start + 1, definition.line, end + 1)

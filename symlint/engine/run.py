@@ -1,0 +1,162 @@
+"""Checks and fixes a set of files."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from symlint.engine.cache import Cache
+from symlint.engine.job import Execution, Target
+from symlint.engine.outcome import Outcome
+from symlint.engine.stack import run_deep
+from symlint.findings import Change, Failure, Finding, Result
+from symlint.semantic.modules import digest_of
+from symlint.semantic.workspace import Workspace
+
+Keep = Callable[[Sequence[Finding]], Sequence[Finding]]
+
+_BYTES_PER_WORKER = 5_000_000  # each worker parses the shared imports again
+_MOST_ROUNDS = 100
+
+
+def check(targets: Sequence[Target], execution: Execution) -> Result:
+    return run_deep(lambda: _Run(targets, execution).check())
+
+
+def fix(
+    targets: Sequence[Target], execution: Execution, *, unsafe: bool, keep: Keep | None = None
+) -> Result:
+    """`keep` picks, from one file's findings, those that are fixed and reported."""
+    return run_deep(lambda: _Run(targets, execution, keep).fix(unsafe))
+
+
+class _Run:
+    def __init__(
+        self, targets: Sequence[Target], execution: Execution, keep: Keep | None = None
+    ) -> None:
+        self._execution = execution
+        self._keep = keep
+        self._workspace = Workspace({str(path): data for path, data in execution.contents.items()})
+        self._cache = Cache(execution.cache_dir, self._workspace)
+        self._targets: dict[str, Target] = {}
+        """By real path. A file reached twice goes by the name that is not a link, if it has one."""
+        for target in sorted(targets, key=lambda target: str(target.path)):
+            path = self._workspace.real_path(str(target.path))
+            if path not in self._targets or path == str(target.path):
+                self._targets[path] = target
+        self._outcomes: dict[str, Outcome] = {}
+        self._failures: list[Failure] = []
+
+    def check(self) -> Result:
+        self._check_all(self._execution.progress)
+        self._cache.save()
+        return self._result(())
+
+    def fix(self, unsafe: bool) -> Result:
+        """Fix, then check again whatever that may have affected, until nothing is left to fix."""
+        self._check_all(self._execution.progress)
+        self._cache.save()
+        changes: dict[str, Change] = {}
+        broken: set[tuple[str, str, str]] = set()
+        for _ in range(_MOST_ROUNDS):
+            changed = [path for path in self._targets if self._fix(path, unsafe, changes, broken)]
+            if not changed:
+                break
+            for path in changed:
+                self._workspace.replace(path, changes[path].after)
+            self._check_all(None)
+        else:
+            message = f"its fixes did not settle in {_MOST_ROUNDS} rounds; run --fix again"
+            self._failures += [Failure(self._targets[path].path, message) for path in changed]
+        return self._result(tuple(changes[path] for path in self._targets if path in changes))
+
+    def _fix(
+        self, path: str, unsafe: bool, changes: dict[str, Change], broken: set[tuple[str, str, str]]
+    ) -> bool:
+        findings = self._findings(path)
+        while fixable := [
+            finding
+            for finding in findings
+            if finding.fix and (unsafe or finding.fix.safety == "safe")
+            if (path, finding.code, finding.expression) not in broken
+        ]:
+            from symlint.fixes.applier import BrokenFixError, apply
+
+            target = self._targets[path].path
+            self._workspace.trim()
+            module = self._workspace.module(path)
+            if module is None or digest_of(module.source.data) != self._outcomes[path].digest:
+                self._failures.append(
+                    Failure(target, "it changed during the run, and was left alone")
+                )
+                self._outcomes[path] = replace(self._outcomes[path], findings=())
+                return False
+            try:
+                after, count = apply(module.source, fixable)
+            except BrokenFixError as error:
+                broken.add((path, error.finding.code, error.finding.expression))
+                self._failures.append(Failure(target, str(error)))
+                continue
+            earlier = changes.get(path) or Change(target, module.source.data, b"", 0)
+            changes[path] = replace(earlier, after=after, fixed=earlier.fixed + count)
+            return True
+        return False
+
+    def _check_all(self, progress: Callable[[int, int], None] | None) -> None:
+        stale = []
+        for path, target in self._targets.items():
+            outcome = self._cache.get(path, target.analysis)
+            if outcome is None:
+                stale.append(path)
+            else:
+                self._outcomes[path] = outcome
+        total = len(self._targets)
+        for done, (path, outcome) in enumerate(self._checked(stale), total - len(stale) + 1):
+            self._outcomes[path] = outcome
+            self._cache.put(path, self._targets[path].analysis, outcome)
+            if progress:
+                progress(done, total)
+
+    def _checked(self, paths: list[str]) -> Iterator[tuple[str, Outcome]]:
+        if not paths:
+            return
+        from symlint.engine import workers
+
+        tasks = [(path, self._targets[path].analysis) for path in paths]
+        count = min(self._execution.jobs, len(paths))
+        if count > 1:
+            count = min(count, sum(map(_size, paths)) // _BYTES_PER_WORKER)
+        if count > 1:
+            for task, outcome in workers.check_in_workers(tasks, self._workspace.contents, count):
+                yield task[0], outcome
+        else:
+            for task in tasks:
+                yield task[0], workers.check_here(self._workspace, task)
+
+    def _findings(self, path: str) -> Sequence[Finding]:
+        shown = self._targets[path].path
+        findings = [replace(finding, path=shown) for finding in self._outcomes[path].findings]
+        findings.sort(key=lambda finding: finding.sort_key)
+        return self._keep(findings) if self._keep and findings else findings
+
+    def _result(self, changes: tuple[Change, ...]) -> Result:
+        findings = [finding for path in self._targets for finding in self._findings(path)]
+        failures = [
+            Failure(target.path, message)
+            for path, target in self._targets.items()
+            for message in self._outcomes[path].failures
+        ]
+        notices = {notice for outcome in self._outcomes.values() for notice in outcome.notices}
+        return Result(
+            findings=tuple(sorted(findings, key=lambda finding: finding.sort_key)),
+            changes=changes,
+            failures=(*failures, *self._failures),
+            notices=tuple(sorted(notices)),
+            files=len(self._targets),
+        )
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0

@@ -1,0 +1,44 @@
+"""The conditions under which files are checked: a deep stack, and no cycle collector."""
+
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_FRAMES = 20_000
+_STACK_BYTES = 256 << 20
+
+
+def run_deep(work: Callable[[], T]) -> T:
+    """Run on a fresh thread, so that how deep inference may go does not depend on the caller.
+
+    The collector would triple the time that parsing takes. `Workspace.trim` calls it instead.
+    """
+    results: list[T] = []
+    errors: list[BaseException] = []
+
+    def guarded() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    size = threading.stack_size(_STACK_BYTES)
+    sys.setrecursionlimit(_FRAMES)
+    gc.disable()
+    try:
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        threading.stack_size(size)
+        thread.join()
+    finally:
+        sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
+    if errors:
+        raise errors[0]
+    return results[0]

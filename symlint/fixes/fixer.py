@@ -1,0 +1,81 @@
+"""How a rule describes a fix: a replacement built as LibCST nodes, and its doubts about it."""
+
+import ast
+
+import libcst as cst
+
+from symlint.findings import Edit, Fix, Span
+from symlint.fixes.importer import Importer
+from symlint.fixes.rewriting import Rewrite
+from symlint.model import Code, Model
+from symlint.profiles.names import Reference
+
+
+class Fixer:
+    def __init__(self, model: Model, at: Code) -> None:
+        self._model = model
+        self._importer = Importer(model.inference, model.site(at))
+        self._rewrite: Rewrite | None = None
+        self._doubts: list[str] = []
+        self._obstacles: list[str] = []
+        self._released: list[str] = []
+
+    def refer(self, reference: Reference) -> cst.BaseExpression:
+        """An expression for `reference` that is valid here. The fix imports it if need be."""
+        first, *rest = (*self._importer.spell(reference).split("."), *reference.attributes)
+        node: cst.BaseExpression = cst.Name(first)
+        for name in rest:
+            node = cst.Attribute(node, cst.Name(name))
+        return node
+
+    def call(self, function: Reference, *arguments: cst.BaseExpression) -> cst.Call:
+        return cst.Call(self.refer(function), [cst.Arg(argument) for argument in arguments])
+
+    def replace(self, target: Code, replacement: cst.CSTNode) -> "Fixer":
+        """Nodes of the checked file within `replacement` keep their bytes."""
+        node = self._model.site(target)
+        assert isinstance(node, ast.expr | ast.stmt)
+        self._rewrite = Rewrite(self._model.inference, self._model.fragments, node, replacement)
+        if isinstance(node, ast.expr) and self._model.inference.module.source.is_echoed(node):
+            self.impossible("the f-string prints this expression's own text")
+        return self
+
+    def release(self, code: Code) -> None:
+        """The fix drops this name. Its import goes too, once nothing else needs it."""
+        node = self._model.site(code)
+        if isinstance(node, ast.Name) and self._importer.may_remove(node):
+            self._released.append(node.id)
+
+    def unsafe(self, reason: str) -> None:
+        self._doubts.append(reason)
+
+    def impossible(self, reason: str) -> None:
+        self._obstacles.append(reason)
+
+    @property
+    def preview(self) -> str:
+        """The replacement on one line."""
+        return self._rewrite.preview() if self._rewrite else ""
+
+    @property
+    def obstacle(self) -> str:
+        """Why there is no fix."""
+        return next(iter((*self._obstacles, *self._importer.obstacles)), "")
+
+    def build(self) -> Fix | None:
+        if self._rewrite is None or self.obstacle:
+            return None
+        edits = _joined([*self._importer.edits(), *self._rewrite.edits()])
+        reason = "; ".join(dict.fromkeys(self._doubts))
+        return Fix("unsafe" if reason else "safe", edits, reason, tuple(self._released))
+
+
+def _joined(edits: list[Edit]) -> tuple[Edit, ...]:
+    """In source order. Edits that meet become one, so that their order cannot be mistaken."""
+    joined: list[Edit] = []
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        if joined and joined[-1].span.end == edit.span.start:
+            last = joined.pop()
+            edit = Edit(Span(*last.span.start, *edit.span.end), last.text + edit.text)
+        joined.append(edit)
+    return tuple(joined)

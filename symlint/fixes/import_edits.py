@@ -1,0 +1,188 @@
+"""Edits that add, extend and trim import statements in the style that a file already has."""
+
+import ast
+import re
+import sys
+
+from symlint.findings import Edit, Span
+from symlint.semantic.modules import Module
+from symlint.semantic.syntax import Definition, FunctionNode, first_line
+from symlint.source import Source
+
+_WIDTH = 88
+_Import = ast.Import | ast.ImportFrom
+
+
+def _at(line: int, column: int = 1) -> Span:
+    return Span(line, column, line, column)
+
+
+def _before(source: Source, span: Span) -> str:
+    return source.lines[span.line - 1][: span.column - 1]
+
+
+def _after(source: Source, span: Span) -> str:
+    return source.lines[span.end_line - 1][span.end_column - 1 :].strip()
+
+
+def _stands_alone(source: Source, span: Span, ignoring: str = "") -> bool:
+    rest = _after(source, span).lstrip(ignoring)
+    return not _before(source, span).strip() and rest[:1] in ("", "#")
+
+
+def _above_comments(source: Source, line: int) -> int:
+    """Comments directly above a line belong to it; those that open the file do not."""
+    top = line
+    comment_lines = {
+        span.line for span, _ in source.comments() if not _before(source, span).strip()
+    }
+    while top - 1 in comment_lines:
+        top -= 1
+    return line if top == 1 else top
+
+
+def extend(source: Source, statement: ast.ImportFrom, aliases: list[str]) -> list[Edit]:
+    whole, newline = source.span(statement), source.newline_at(statement.lineno)
+    spans = [source.span(alias) for alias in statement.names]
+    names = [source.segment(span) for span in spans]
+    groups: dict[int, list[str]] = {}
+    for alias in sorted(aliases, key=str.casefold):
+        later = (i for i, name in enumerate(names) if name.casefold() > alias.casefold())
+        groups.setdefault(next(later, len(names)), []).append(alias)
+
+    width = whole.end_column - 1 + sum(len(alias) + 2 for alias in aliases)
+    is_bare_line = whole.line == whole.end_line and _stands_alone(source, whole)
+    if is_bare_line and width > _WIDTH and not _after(source, whole):
+        indent = _before(source, whole)
+        step = "\t" if "\t" in indent else "    "
+        merged = [n for i, name in enumerate([*names, ""]) for n in (*groups.get(i, ()), name) if n]
+        head = source.segment(Span(*whole.start, *spans[0].start)).rstrip("( ")
+        body = "".join(f"{indent}{step}{name},{newline}" for name in merged)
+        return [Edit(whole, f"{head} ({newline}{body}{indent})")]
+
+    is_bracketed = source.segment(whole).endswith(")")
+    one_per_line = is_bracketed and all(_stands_alone(source, span, ", ") for span in spans)
+    edits = []
+    for position, group in groups.items():
+        is_last = position == len(spans)
+        neighbour = spans[position - is_last]
+        if one_per_line:
+            lines = "".join(f"{_before(source, neighbour)}{alias},{newline}" for alias in group)
+            if is_last and not _after(source, neighbour).startswith(","):
+                edits.append(Edit(_at(*neighbour.end), ","))
+            line = neighbour.end_line + 1 if is_last else _above_comments(source, neighbour.line)
+            edits.append(Edit(_at(line), lines))
+        elif is_last:
+            edits.append(Edit(_at(*neighbour.end), "".join(f", {alias}" for alias in group)))
+        else:
+            edits.append(Edit(_at(*neighbour.start), "".join(f"{alias}, " for alias in group)))
+    return edits
+
+
+def _code(node: ast.Module | Definition) -> list[ast.stmt]:
+    """The statements that an import may precede."""
+    body = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
+    return [s for s in body if not (isinstance(s, ast.ImportFrom) and s.module == "__future__")]
+
+
+def has_room(source: Source, function: FunctionNode) -> bool:
+    """Whether the function's first statement starts a line."""
+    return not _before(source, source.span(_code(function)[0])).strip()
+
+
+def add(
+    module: Module, home: ast.Module | Definition, name: str, aliases: list[str], user: ast.stmt
+) -> Edit:
+    """A new `from name import ...` in `home`, above the statement that needs it."""
+    source, code = module.source, _code(home)
+    spelled = _spelled(module, name)
+    newline = source.newline_at(code[0].lineno)
+    indent = _before(source, source.span(code[0])) if isinstance(home, Definition) else ""
+    text = f"{indent}from {spelled} import {', '.join(sorted(aliases, key=str.casefold))}{newline}"
+
+    imports: list[_Import] = []
+    for statement in code:
+        is_opening = isinstance(statement, _Import) or isinstance(home, ast.Module)
+        if not is_opening or isinstance(statement, Definition) or statement.lineno >= user.lineno:
+            break
+        if isinstance(statement, _Import) and _stands_alone(source, source.span(statement)):
+            imports.append(statement)
+    if not imports:
+        blank_lines = 2 if isinstance(code[0], Definition) and not indent else 1
+        return Edit(_at(_above_comments(source, first_line(code[0]))), text + newline * blank_lines)
+
+    kin = [statement for statement in imports if _group(_source_of(statement)) == _group(spelled)]
+    earlier = [
+        s for s in kin if isinstance(s, ast.Import) or _order(_source_of(s)) < _order(spelled)
+    ]
+    if earlier:
+        return Edit(_at(source.span(earlier[-1]).end_line + 1), text)
+    if kin:
+        return Edit(_at(_above_comments(source, kin[0].lineno)), text)
+    rank = _rank(module, spelled)
+    following = [s for s in imports if _rank(module, _source_of(s)) > rank]
+    if following:
+        return Edit(_at(_above_comments(source, following[0].lineno)), text + newline)
+    is_same_section = _rank(module, _source_of(imports[-1])) == rank
+    return Edit(_at(source.span(imports[-1]).end_line + 1), newline * (not is_same_section) + text)
+
+
+def _source_of(statement: _Import) -> str:
+    if isinstance(statement, ast.Import):
+        return statement.names[0].name
+    return "." * statement.level + (statement.module or "")
+
+
+def _group(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _order(name: str) -> tuple[int, str]:
+    bare = name.lstrip(".")
+    return len(bare) - len(name), bare.casefold()
+
+
+def _rank(module: Module, name: str) -> int:
+    """The section of the import block: standard library, others, this package, relative."""
+    if _group(name) in sys.stdlib_module_names:
+        return 0
+    return {"": 3, _group(module.name): 2}.get(_group(name), 1)
+
+
+def _spelled(module: Module, name: str) -> str:
+    """Relative, if that is the only way in which the file imports from its own package."""
+    own, target = module.name.split("."), name.split(".")
+    groups = {_group(_source_of(statement)) for statement in module.imports_on_load}
+    if own[0] != target[0] or own[0] in groups or "" not in groups:
+        return name
+    package = own if module.location.is_package else own[:-1]
+    shared = 0
+    while shared < min(len(package), len(target)) and package[shared] == target[shared]:
+        shared += 1
+    return "." * (len(package) - shared + 1) + ".".join(target[shared:])
+
+
+def remove_if_unused(source: Source, name: str) -> list[Edit]:
+    """Drop a top-level import whose name appears nowhere else, not even in a string."""
+    if len(re.findall(rf"(?<![\w.]){re.escape(name)}\b", source.text)) != 1:
+        return []
+    for statement in source.tree.body:
+        if isinstance(statement, ast.ImportFrom):
+            for position, alias in enumerate(statement.names):
+                if (alias.asname or alias.name) == name:
+                    return _removal(source, statement, position)
+    return []
+
+
+def _removal(source: Source, statement: ast.ImportFrom, position: int) -> list[Edit]:
+    spans = [source.span(alias) for alias in statement.names]
+    span = spans[position] if len(spans) > 1 else source.span(statement)
+    if _stands_alone(source, span, ", "):
+        span = Span(span.line, 1, span.end_line + 1, 1)
+    elif position + 1 < len(spans):
+        span = Span(*span.start, *spans[position + 1].start)
+    elif position:
+        span = Span(*spans[position - 1].end, *span.end)
+    else:
+        return []
+    return [] if "#" in source.segment(span) else [Edit(span, "")]

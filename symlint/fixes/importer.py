@@ -1,0 +1,214 @@
+"""The one place that decides how a fix names something, and where an import may go."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+
+from symlint.findings import Edit
+from symlint.fixes import import_edits
+from symlint.profiles.names import Reference, is_within
+from symlint.semantic import types as t
+from symlint.semantic.annotations import parse_quoted
+from symlint.semantic.flow import Binding, How
+from symlint.semantic.inference import Inference
+from symlint.semantic.reaching import reaching
+from symlint.semantic.resolver import Variable, name_of
+from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import end_of, start_of
+
+_MOST_MODULES = 60  # followed in search of a cycle; beyond that, one is assumed
+
+
+class Importer:
+    def __init__(self, cx: Inference, at: ast.AST) -> None:
+        self._cx = cx
+        self._at = at
+        self._statement = cx.outline.statement_of(at)
+        self._scope, self._flow = cx.locator.place(at)
+        self._wanted: dict[str, dict[str, str]] = {}
+        """For each module, the names to import and what they are called here."""
+        self._homes: dict[str, Scope | ast.ImportFrom] = {}
+        self.obstacles: list[str] = []
+
+    def spell(self, reference: Reference) -> str:
+        """What to write for the name that `reference` imports."""
+        if reference.module == "builtins":
+            if not isinstance(self._meaning(reference.name), t.Named):
+                self.obstacles.append(f"`{reference.name}` is not the built-in here")
+            return reference.name
+        if existing := next(self._existing_spellings(reference), None):
+            return existing
+        home = self._homes.get(reference.module) or self._home_for(reference)
+        if home is None:
+            self.obstacles.append(f"`{reference.name}` cannot be imported here")
+            return reference.name
+        self._homes[reference.module] = home
+        names = self._wanted.setdefault(reference.module, {})
+        return names.setdefault(reference.name, self._free_name(reference))
+
+    def edits(self) -> list[Edit]:
+        module, edits = self._cx.module, []
+        for source, names in sorted(self._wanted.items()):
+            home = self._homes[source]
+            aliases = [n if n == local else f"{n} as {local}" for n, local in names.items()]
+            if isinstance(home, ast.ImportFrom):
+                edits += import_edits.extend(module.source, home, aliases)
+            else:
+                edits.append(import_edits.add(module, home.node, source, aliases, self._statement))
+        return edits
+
+    def _enclosing(self) -> Iterator[Scope]:
+        scope: Scope | None = self._scope
+        while scope is not None:
+            if not scope.is_class:
+                yield scope
+            scope = scope.parent
+
+    def _meaning(self, name: str) -> Variable | t.Named | t.Namespace | None:
+        """None if a comprehension or a lambda binds the name."""
+        if any(binding.serial < 0 for binding in reaching(self._scope, self._flow, name)):
+            return None
+        return self._cx.resolver.lookup(self._scope, name)
+
+    def _has_run(self, scope: Scope, statement: ast.AST) -> bool:
+        """Whether a statement of an enclosing scope has certainly run before the fixed code."""
+        if not isinstance(statement, ast.stmt):
+            return False
+        if self._cx.outline.parents[statement] is not scope.node:
+            block = next(b for b in _blocks(self._cx.outline.parents[statement]) if statement in b)
+            ancestors = {self._statement, *self._cx.outline.ancestors(self._statement)}
+            return not ancestors.isdisjoint(block[block.index(statement) + 1 :])
+        is_deferred = scope.parent is None and self._scope.owner.is_function
+        return is_deferred or end_of(statement) <= start_of(self._statement)
+
+    def _existing_spellings(self, reference: Reference) -> Iterator[str]:
+        resolver = self._cx.resolver
+        wanted, found = resolver.canonical(reference.imported), []
+        for scope in self._enclosing():
+            for name, bindings in scope.graph.bindings.items():
+                for binding in bindings:
+                    spelling = _spelling(name, binding, reference)
+                    if (
+                        spelling is not None
+                        and self._meaning(name) == Variable(scope, name)
+                        and self._has_run(scope, binding.statement)
+                        and all(other.how is binding.how for other in bindings)
+                        and resolver.qualified_name(scope, parse_quoted(spelling) or scope.node)
+                        == wanted
+                    ):
+                        found.append(spelling)
+        return iter(sorted(found, key=lambda spelling: spelling.count(".")))
+
+    def _free_name(self, reference: Reference) -> str:
+        resolver = self._cx.resolver
+        package = reference.module.partition(".")[0]
+        prefix = package.capitalize() if reference.name[0].isupper() else f"{package}_"
+        numbered = (f"{prefix}{reference.name}{n}" for n in itertools.count(2))
+        taken = {local for names in self._wanted.values() for local in names.values()}
+        for name in itertools.chain([reference.name, prefix + reference.name], numbered):
+            meaning = self._meaning(name)
+            if meaning == t.Named(f"?.{name}"):
+                is_free = not self._may_come_from_star(name)
+            else:
+                # Imported already, but only for type checking, or too late.
+                is_global = isinstance(meaning, Variable) and meaning.scope.parent is None
+                origin = name_of(resolver.follow(meaning)) if meaning and is_global else None
+                is_free = origin == resolver.canonical(reference.imported)
+            if is_free and name not in taken:
+                return name
+        raise AssertionError("the names are endless")
+
+    def _may_come_from_star(self, name: str) -> bool:
+        has_star = "*" in self._cx.module.scope.graph.bindings
+        return has_star and bool(self._cx.outline.mentions(name))
+
+    def _home_for(self, reference: Reference) -> Scope | ast.ImportFrom | None:
+        """The import to extend, or the scope that gets a new one."""
+        module = self._cx.module
+        if reference.module == module.name:
+            return None
+        is_cyclic = self._imports_this_module(reference.module)
+        for scope in self._enclosing():
+            for statement in scope.node.body:
+                if (
+                    isinstance(statement, ast.ImportFrom)
+                    and module.absolute_name(statement) == reference.module
+                    and statement.names[0].name != "*"
+                    and end_of(statement) <= start_of(self._statement)
+                    and (scope.is_function or not is_cyclic)
+                ):
+                    return statement
+        function = next(scope for scope in self._enclosing())
+        if not is_cyclic and (self._loads_sympy() or not function.is_function):
+            return module.scope
+        has_room = function.is_function and import_edits.has_room(module.source, function.function)
+        return function if has_room else None
+
+    def _loads_sympy(self) -> bool:
+        """A module that does without sympy until it is used must go on doing so."""
+        module = self._cx.module
+        sympy_modules = [
+            "sympy",
+            *(reference.module for reference in self._cx.profile.replacements),
+        ]
+        return any(
+            is_within(name, sympy_modules)
+            for statement in module.source.tree.body
+            if isinstance(statement, ast.Import | ast.ImportFrom)
+            for name in module.imported_names(statement)
+        )
+
+    def _imports_this_module(self, start: str) -> bool:
+        cx = self._cx
+        names, seen = [start], set[str]()
+        for name in names:
+            for path in self._files_loaded_by(name):
+                if path == cx.module.path or len(seen) > _MOST_MODULES:
+                    return True
+                if path not in seen:
+                    seen.add(path)
+                    names += cx.resolver.witness.ask("file", path, "imports").split()
+        return False
+
+    def _files_loaded_by(self, name: str) -> list[str]:
+        cx, parts = self._cx, name.split(".")
+        if cx.resolver.is_opaque(name):
+            return []
+        prefixes = (".".join(parts[: end + 1]) for end in range(len(parts)))
+        found = (cx.resolver.module_named(cx.module, prefix) for prefix in prefixes)
+        modules = [module for module in found if isinstance(module, t.Namespace)]
+        # The packages around this module have started to load before it does. They matter only
+        # when a name is taken from one of them.
+        return [
+            module.path
+            for module in modules
+            if module.path.endswith(".py")
+            and (not is_within(cx.module.name, [module.name]) or module is modules[-1])
+        ]
+
+    def may_remove(self, mention: ast.Name) -> bool:
+        """Whether a name's import serves this file alone."""
+        module, name = self._cx.module, mention.id
+        bindings = module.scope.graph.bindings.get(name, [])
+        if module.location.is_package or [binding.how for binding in bindings] != [How.IMPORT]:
+            return False
+        tree, last = module.location.tree or module.location.root, module.name.rpartition(".")[2]
+        return not self._cx.resolver.witness.ask("tree", tree, "may_reexport", last, name)
+
+
+def _spelling(name: str, binding: Binding, reference: Reference) -> str | None:
+    """How `reference` would be written through this binding, going by names alone."""
+    alias = binding.value
+    if not isinstance(alias, ast.alias):
+        return name if name == reference.name else None
+    if isinstance(binding.statement, ast.Import):
+        is_module = alias.name == reference.module
+        return f"{alias.asname or alias.name}.{reference.name}" if is_module else None
+    if alias.name == reference.name:
+        return name
+    is_module = alias.name == reference.module.rpartition(".")[2]
+    return f"{name}.{reference.name}" if is_module else None
+
+
+def _blocks(node: ast.AST) -> list[list[ast.stmt]]:
+    return [getattr(node, field, []) for field in ("body", "orelse", "finalbody")]

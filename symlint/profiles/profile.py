@@ -1,0 +1,149 @@
+"""What a profile can say, and how its settings are read."""
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from symlint.errors import SymlintError, nearest
+from symlint.profiles.names import Reference, Table, expand
+
+V = TypeVar("V")
+
+TYPE_WORDS = frozenset(
+    {"size", "expr", "fraction", "numeral", "derived", "derived_size", "relation"}
+    | {"int", "count", "float", "str", "unknown"}
+)
+_CONTAINERS = ("list", "tuple", "dict")
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"expected a string, not {value!r}")
+    return value
+
+
+def _list(value: object) -> list[object]:
+    if not isinstance(value, list):
+        raise ValueError(f"expected a list, not {value!r}")
+    return value
+
+
+def _reference(value: object) -> Reference:
+    return Reference.parse(_text(value))
+
+
+def _prefixes(value: object) -> tuple[str, ...]:
+    return tuple(name for item in _list(value) for name in expand(_text(item)))
+
+
+def _names(value: object) -> Table[bool]:
+    return Table((_text(item), True) for item in _list(value))
+
+
+def _type(value: object) -> ast.expr:
+    try:
+        tree = ast.parse(_text(value), mode="eval").body
+    except SyntaxError:
+        raise ValueError(f"{value!r} is not a type like 'list[size]'") from None
+    _check_type(tree)
+    return tree
+
+
+def _check_type(node: ast.expr) -> None:
+    match node:
+        case ast.BinOp(left, ast.BitOr(), right):
+            _check_type(left)
+            _check_type(right)
+        case ast.Subscript(ast.Name(container), inner) if container in _CONTAINERS:
+            items = inner.elts if isinstance(inner, ast.Tuple) else [inner]
+            if len(items) != {"list": 1, "dict": 2}.get(container, len(items)):
+                raise ValueError(f"{ast.unparse(node)!r} has the wrong number of parameters")
+            for item in items:
+                _check_type(item)
+        case ast.Attribute():
+            expand(ast.unparse(node))
+        case ast.Name(word) if word in TYPE_WORDS:
+            pass
+        case _:
+            word = ast.unparse(node)
+            raise ValueError(f"{word!r} is not a type; did you mean {nearest(word, TYPE_WORDS)!r}?")
+
+
+def _types(value: object) -> tuple[ast.expr, ...]:
+    return tuple(_type(item) for item in _list(value))
+
+
+def _position(value: object) -> int:
+    if type(value) is not int or value < 0:
+        raise ValueError(f"expected an argument's position, counted from 0, not {value!r}")
+    return value
+
+
+def _table(read: Callable[[object], V]) -> Callable[[object], Table[V]]:
+    def read_table(value: object) -> Table[V]:
+        if not isinstance(value, dict):
+            raise ValueError(f"expected a table, not {value!r}")
+        for name, item in value.items():
+            if isinstance(item, dict):
+                raise ValueError(f'put the dotted name that starts with {name!r} in "quotes"')
+        return Table((name, read(item)) for name, item in value.items())
+
+    return read_table
+
+
+def _setting(read: Callable[[object], object], empty: object = None) -> Any:
+    return field(default=None if empty is None else read(empty), metadata={"read": read})
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One compiler's API. docs/profiles.md describes each setting."""
+
+    floor_div: Reference | None = _setting(_reference)
+    mod: Reference | None = _setting(_reference)
+    signed_mod: Reference | None = _setting(_reference)
+    prover: Reference | None = _setting(_reference)
+
+    packages: tuple[str, ...] = _setting(_prefixes, [])
+    opaque: tuple[str, ...] = _setting(_prefixes, [])
+    deliberate: tuple[str, ...] = _setting(_prefixes, [])
+    generated: tuple[str, ...] = _setting(_prefixes, [])
+    kernel_decorators: Table[bool] = _setting(_names, [])
+
+    provers: Table[bool] = _setting(_names, [])
+    guards: Table[bool] = _setting(_names, [])
+    symbool_provers: Table[bool] = _setting(_names, [])
+    equality_provers: Table[bool] = _setting(_names, [])
+    operand_provers: Table[bool] = _setting(_names, [])
+    index_arguments: Table[int] = _setting(_table(_position), {})
+    concrete_tests: Table[bool] = _setting(_names, [])
+    symbolic_tests: Table[bool] = _setting(_names, [])
+
+    collections: Table[bool] = _setting(_names, [])
+    sympy_classes: Table[ast.expr] = _setting(_table(_type), {})
+    returns: Table[ast.expr] = _setting(_table(_type), {})
+    attributes: Table[ast.expr] = _setting(_table(_type), {})
+    callbacks: Table[tuple[ast.expr, ...]] = _setting(_table(_types), {})
+
+    @property
+    def replacements(self) -> list[Reference]:
+        return [found for found in (self.floor_div, self.mod, self.signed_mod) if found]
+
+
+_READERS = {entry.name.replace("_", "-"): entry.metadata["read"] for entry in fields(Profile)}
+
+
+def read_profile(settings: Mapping[str, object], origin: str) -> Profile:
+    values = {}
+    for key, value in settings.items():
+        if key not in _READERS:
+            suggestion = nearest(key, [*_READERS, "extends"])
+            raise SymlintError(
+                f"{origin}: unknown key `profile.{key}`; did you mean `profile.{suggestion}`?"
+            )
+        try:
+            values[key.replace("-", "_")] = _READERS[key](value)
+        except ValueError as error:
+            raise SymlintError(f"{origin}: `profile.{key}`: {error}") from None
+    return Profile(**values)

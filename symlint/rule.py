@@ -1,0 +1,73 @@
+"""What a rule is made of. docs/writing-a-rule.md walks through one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import ClassVar
+
+import libcst as cst
+
+from symlint.findings import Severity
+from symlint.fixes.fixer import Fixer
+from symlint.model import Code, Model
+
+
+class Operand(Enum):
+    SYMBOLIC = auto()
+    """An operand, or an argument, may be a symbolic value."""
+    OF_UNRELATED_CLASS = auto()
+    """The subject of a class test has known classes, unrelated to the tested ones."""
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """Which nodes are worth LibCST's time. A rule must find the same with no screen at all."""
+
+    kind: type[cst.CSTNode]
+    operators: tuple[type[cst.CSTNode], ...] = ()
+    names: Sequence[str] | Callable[[Model], Iterable[str]] | None = None
+    """The last name of the callee, or of the node itself. The file's own aliases count too."""
+    operand: Operand | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    code: Code
+    message: str
+    severity: Severity
+    notes: tuple[str, ...]
+    help: str
+    fixer: Fixer | None
+    covers: tuple[Code, ...]
+
+
+class Rule(cst.CSTVisitor):
+    """The engine calls `visit_<Kind>` for each node that passes a screen, and does not descend."""
+
+    screens: ClassVar[tuple[Screen, ...]]
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Settings of the profile, at least one of which the rule cannot work without."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model = model
+        self.profile = model.profile
+        self.reports: list[Report] = []
+
+    def fixer(self, at: Code) -> Fixer:
+        return Fixer(self.model, at)
+
+    def report(
+        self,
+        code: Code,
+        message: str,
+        *,
+        severity: Severity = "error",
+        notes: Iterable[str] = (),
+        help: str = "",
+        fixer: Fixer | None = None,
+        covers: Iterable[Code] = (),
+    ) -> None:
+        """`help` defaults to the fixer's replacement. `covers` are nodes that need no other report."""
+        report = Report(code, message, severity, tuple(notes), help, fixer, tuple(covers))
+        self.reports.append(report)

@@ -1,0 +1,146 @@
+"""What a call returns."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from symlint.semantic import standard_library
+from symlint.semantic import types as t
+from symlint.semantic.arithmetic import derived_from
+from symlint.semantic.callees import Callee
+from symlint.semantic.frames import CallSite, Env, Frame
+from symlint.semantic.syntax import decorator_names, parameters_of
+from symlint.semantic.types import Atom, Type
+
+if TYPE_CHECKING:
+    from symlint.semantic.inference import Inference
+
+_DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
+_EXITS = frozenset({"sys.exit", "builtins.exit", "os._exit"})
+
+
+def result_of(cx: Inference, call: ast.Call, env: Env) -> Type:
+    callees = cx.infer(call.func, env)
+    return t.union([_result(cx, atom, call, env) for atom in t.without_none(callees) or callees])
+
+
+def _result(cx: Inference, atom: Atom, call: ast.Call, env: Env) -> Type:
+    callee = Callee((atom,), cx.resolver.canonical)
+    if fact := callee.named_fact(cx.profile.returns):
+        return _from_profile(cx, fact, call, env)
+    own = _own_result(cx, atom, call, env)
+    fact = callee.member_fact(cx.profile.returns)
+    return cx.refined(own, _from_profile(cx, fact, call, env)) if fact else own
+
+
+def _from_profile(cx: Inference, fact: ast.expr, call: ast.Call, env: Env) -> Type:
+    if not any(getattr(node, "id", "").startswith("derived") for node in ast.walk(fact)):
+        result = cx.annotations.from_profile(fact)
+        is_signed = any(
+            keyword.arg in ("positive", "nonnegative")
+            and getattr(keyword.value, "value", 0) is True
+            for keyword in call.keywords
+        )
+        if result == t.NUMERAL and call.args:
+            return t.made_concrete(derived_from(cx.infer(call.args[0], env)))
+        return t.SIZE if result == t.EXPR and is_signed else result
+    return cx.annotations.from_profile(fact, _arguments(cx, call, env))
+
+
+def _arguments(cx: Inference, call: ast.Call, env: Env) -> Type:
+    types = [cx.infer(argument, env) for argument in call.args] or [t.UNKNOWN]
+    return t.union(types) if all(types) else t.NEVER
+
+
+def _own_result(cx: Inference, atom: Atom, call: ast.Call, env: Env) -> Type:
+    if isinstance(atom, t.Function):
+        return returned_by(cx, atom, CallSite(call, env, atom.receiver))
+    if isinstance(atom, t.Class):
+        instance = cx.annotations.instance_of(atom.scope)
+        return derived_from(_arguments(cx, call, env)) if instance == t.EXPR else instance
+    if isinstance(atom, t.Signature):
+        return atom.result
+    if isinstance(atom, t.Named):
+        return standard_library.result_of(cx, atom, call, env)
+    return t.UNKNOWN
+
+
+def frame_for(cx: Inference, function: t.Function, site: CallSite | None) -> Frame:
+    """The frame of one call, so that one caller's arguments never reach another's result."""
+    plain = cx.frame(function.scope)
+    if site is None or site.env.frame.depth >= _DEEPEST_CALL:
+        return plain
+    key = function, site
+    if key not in cx.call_frames:
+        parent, depth = function.closure or plain.parent, site.env.frame.depth + 1
+        cx.call_frames[key] = Frame(function.scope, parent, call=site, depth=depth)
+    return cx.call_frames[key]
+
+
+def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> Type:
+    scope, node = function.scope, function.scope.function
+    assert scope.parent is not None
+    if isinstance(node, ast.AsyncFunctionDef) or "contextmanager" in decorator_names(node):
+        return t.UNKNOWN
+    declared = cx.annotations.declared(scope.parent, node.returns)
+    if not any(map(t.is_unknown, declared)):
+        return _for_these_arguments(cx, function, site, declared)
+    if scope.is_generator:
+        return t.collection_of(t.UNKNOWN)
+    graph, frame = scope.graph, frame_for(cx, function, site)
+    if not graph.returns:
+        return t.UNKNOWN  # abstract, most likely
+
+    def compute() -> Type:
+        results = [
+            cx.infer(statement.value, Env(frame, graph.before[statement]))
+            if statement.value
+            else t.NONE
+            for statement in graph.returns
+        ]
+        found = t.opened(t.union([*results, t.NONE if graph.falls_off_the_end else t.NEVER]))
+        may_be_overridden = scope.is_method and any(isinstance(a, t.Instance) for a in found)
+        return t.either(found, t.UNKNOWN) if may_be_overridden else found
+
+    return cx.solve((frame, node), compute)
+
+
+def _for_these_arguments(
+    cx: Inference, function: t.Function, site: CallSite | None, declared: Type
+) -> Type:
+    """A helper from `int | Expr` to `int | Expr` gives sympy only when it is given sympy."""
+    scope = function.scope
+    assert scope.parent is not None
+    if site is None or not _is_int_or_sympy(declared) or scope.is_method:
+        return declared
+    annotations = (parameter.annotation for parameter in parameters_of(scope.function))
+    if not any(_is_int_or_sympy(cx.annotations.declared(scope.parent, a)) for a in annotations):
+        return declared
+    nodes = [*site.node.args, *(keyword.value for keyword in site.node.keywords)]
+    given = [cx.infer(node, site.env) for node in nodes]
+    if not all(given):
+        return t.NEVER
+    atoms = list(t.leaves(t.union(given)))
+    if any(map(t.is_symbolic, atoms)):
+        return declared
+    plain = tuple(atom for atom in declared if not t.is_sympy(atom))
+    return t.either(plain, t.UNKNOWN) if any(map(t.is_unknown, atoms)) else plain
+
+
+def _is_int_or_sympy(type_: Type) -> bool:
+    return {t.Kind.INT, t.Kind.SYMBOLIC} <= {a.kind for a in type_ if isinstance(a, t.Number)}
+
+
+def never_returns(cx: Inference, call: ast.Call, env: Env) -> bool:
+    # By name alone: asking for the callee's type would tie every variable to this branch.
+    symbol = cx.resolver.symbol(env.frame.scope, call.func)
+    if isinstance(symbol, t.Named):
+        return symbol.name in _EXITS
+    functions = [scope for scope in cx.resolver.definitions(symbol) if scope.is_function]
+    return bool(functions) and all(
+        isinstance(scope.function.body[-1], ast.Raise) and not scope.graph.returns
+        if scope.function.returns is None
+        else scope.parent and not cx.annotations.declared(scope.parent, scope.function.returns)
+        for scope in functions
+    )

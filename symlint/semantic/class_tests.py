@@ -1,0 +1,140 @@
+"""Class tests, in `isinstance` and in `match`: can they hold, and what do they guard?"""
+
+import ast
+from typing import NamedTuple
+
+from symlint.semantic import types as t
+from symlint.semantic.flow import How
+from symlint.semantic.inference import Inference
+from symlint.semantic.modules import ALL_NAMES
+from symlint.semantic.narrowing import tested_classes
+from symlint.semantic.reaching import Place
+from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import FunctionNode, last_name
+
+
+class ClassTest(NamedTuple):
+    node: ast.Call | ast.MatchClass
+    subject: ast.expr
+    classes: ast.expr
+    evaluated_at: ast.AST
+    """A later case of a `match` sees the subject narrowed by the earlier ones."""
+
+
+def class_test(cx: Inference, node: ast.AST) -> ClassTest | None:
+    match node:
+        case ast.Call(callee, [subject, classes], []) if last_name(callee):
+            name = cx.resolver.qualified_name(cx.locator.scope_around(node), callee)
+            return (
+                ClassTest(node, subject, classes, node) if name == "builtins.isinstance" else None
+            )
+        case ast.MatchClass():
+            ancestors = cx.outline.ancestors(node)
+            outer = next(a for a in ancestors if not isinstance(a, ast.MatchAs | ast.MatchOr))
+            if isinstance(outer, ast.match_case):
+                statement = cx.outline.parents[outer]
+                assert isinstance(statement, ast.Match)
+                return ClassTest(node, statement.subject, node.cls, outer.pattern)
+    return None
+
+
+def subject_type(cx: Inference, test: ClassTest) -> t.Type:
+    return cx.infer(test.subject, cx.env_at(test.evaluated_at, hinted=False))
+
+
+def classes_in(cx: Inference, test: ClassTest) -> list[Scope | str | None]:
+    return tested_classes(cx, test.classes, cx.env_at(test.node, hinted=False))
+
+
+def are_related(cx: Inference, first: Scope, second: Scope) -> bool:
+    """Whether two classes share an ancestor in the tree, counting themselves."""
+    ancestors = cx.hierarchy.ancestry(first).classes
+    return any(cls in ancestors for cls in cx.hierarchy.ancestry(second).classes)
+
+
+def are_disjoint(cx: Inference, held: Scope, tested: Scope) -> bool:
+    """Whether nothing that passes for a `held` can be a `tested`, anywhere in the trees in sight."""
+    hierarchy = cx.hierarchy
+    if are_related(cx, held, tested) or not (
+        hierarchy.is_plain(held) and hierarchy.is_plain(tested)
+    ):
+        return False
+    if hierarchy.has_member(tested, "__getattr__"):  # a proxy, which may stand in for anything
+        return False
+    locations = [module.location for module in (cx.module, held.module, tested.module)]
+    trees = sorted({location.tree or location.root for location in locations})
+    return _descendants(cx, trees, held.name).isdisjoint(_descendants(cx, trees, tested.name))
+
+
+def _descendants(cx: Inference, trees: list[str], name: str) -> set[str]:
+    found, searched = {name}, dict.fromkeys(trees, frozenset[str]())
+    while pending := [tree for tree in trees if searched[tree] != found]:
+        for tree in pending:
+            answer = cx.resolver.witness.ask("tree", tree, "descendants", *sorted(found))
+            found = found | set(answer.split())
+            searched[tree] = frozenset(found)
+    return found
+
+
+def is_defensive(cx: Inference, node: ast.AST) -> bool:
+    """Whether a test is there to reject what should never arrive: an assert, or a guard."""
+    for ancestor in cx.outline.ancestors(node):
+        if isinstance(ancestor, ast.If | ast.match_case):
+            otherwise = getattr(ancestor, "orelse", [])
+            only_raises = len(otherwise) == 1 and _rejects(otherwise[0])
+            is_dispatch = isinstance(cx.outline.parents[ancestor], ast.If)
+            return _rejects(ancestor.body[-1]) or (only_raises and not is_dispatch)
+        if isinstance(ancestor, ast.stmt):
+            return isinstance(ancestor, ast.Assert)
+    return False
+
+
+def _rejects(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Raise() | ast.Assert(ast.Constant(False)) | ast.Return(ast.Name("NotImplemented")):
+            return True
+    return False
+
+
+def attributes_guarded(cx: Inference, test: ClassTest) -> set[str]:
+    """The attributes of the subject that are used where the test has made it a tested class."""
+    names = set(getattr(test.node, "kwd_attrs", ()))
+    place, tested = Place.of(test.subject), classes_in(cx, test)
+    if place is None:
+        return names
+    for read in cx.outline.spellings(
+        place.root, place.key, cx.locator.scope_around(test.node).node
+    ):
+        parent = cx.outline.parents[read]
+        if isinstance(parent, ast.Attribute) and any(
+            isinstance(atom, t.Instance) and atom.cls in tested
+            for atom in cx.type_of(read, hinted=False)
+        ):
+            names.add(parent.attr)
+    return names
+
+
+def classes_built_by(cx: Inference, cls: Scope) -> list[Scope]:
+    """The classes in the tree that the methods of a class construct."""
+    cx.resolver.witness.note_lookup(cls, ALL_NAMES)
+    built = []
+    for name in cls.graph.bindings:
+        for binding in cx.resolver.bindings(cls, name):
+            if binding.how is How.DEFINITION and isinstance(binding.statement, FunctionNode):
+                method = cls.child(binding.statement)
+                calls = (node for node in ast.walk(method.node) if isinstance(node, ast.Call))
+                symbols = (cx.resolver.symbol(method, call.func) for call in calls)
+                built += filter(None, map(cx.hierarchy.class_of, symbols))
+    return list(dict.fromkeys(built))
+
+
+def classes_beside(cx: Inference, cls: Scope) -> list[Scope]:
+    """The top-level classes of the module that defines a class."""
+    module = cls.module.scope
+    cx.resolver.witness.note_lookup(module, ALL_NAMES)
+    return [
+        module.child(binding.statement)
+        for name in module.graph.bindings
+        for binding in cx.resolver.bindings(module, name)
+        if isinstance(binding.statement, ast.ClassDef)
+    ]

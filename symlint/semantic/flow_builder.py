@@ -1,0 +1,287 @@
+"""Builds the flow graph of one scope, statement by statement."""
+
+import ast
+from collections.abc import Iterable
+from typing import TypeVar
+
+from symlint.semantic.flow import Assumption, Binding, How, Join, Node, PossibleExit, unpack
+from symlint.semantic.syntax import Definition, FunctionNode, key_of, parameters_of, walk_own
+
+GROWING_METHODS = frozenset(
+    {"append", "appendleft", "add", "insert", "extend", "update", "setdefault"}
+)
+
+N = TypeVar("N", bound=Node)
+
+
+class FlowGraph:
+    def __init__(self, root: ast.Module | Definition, has_walrus: bool) -> None:
+        self.start = Node(None, 0)
+        self.bindings: dict[str, list[Binding]] = {}
+        self.assumptions: list[Assumption] = []
+        self.before: dict[ast.AST, Node | None] = {}
+        """Where a statement, a loop's test or a case is evaluated. None if it is unreachable."""
+        self.exits: list[tuple[int, Node]] = []
+        self.returns: list[ast.Return] = []
+        self.outer_names: dict[str, ast.Global | ast.Nonlocal] = {}
+
+        self._has_walrus = has_walrus
+        self._serial = 0
+        self._current: Node | None = self.start
+        self._loops: list[tuple[Join, list[Node]]] = []
+        self._raising_points: list[list[Node]] = []
+        if isinstance(root, FunctionNode):
+            for parameter in parameters_of(root):
+                self._bind(parameter.arg, How.PARAMETER, root, parameter)
+        self._block(root.body)
+        self.falls_off_the_end = self._current is not None
+        self._leave(1 << 30)
+
+    def _next_serial(self) -> int:
+        self._serial += 1
+        return self._serial
+
+    def _append(self, node: N) -> N:
+        if self._current is not None:
+            self._current = node
+        return node
+
+    def _bind(self, key: str, how: How, statement: ast.AST, value: ast.AST | None) -> Binding:
+        binding = Binding(self._current, self._next_serial(), key, how, statement, value)
+        binding.evaluated_at = self._current
+        self.bindings.setdefault(key, []).append(self._append(binding))
+        if self._raising_points and self._current is not None:
+            for points in self._raising_points:
+                points.append(binding)
+        return binding
+
+    def _assign(
+        self, target: ast.expr, how: How, statement: ast.AST, value: ast.AST | None
+    ) -> None:
+        before = self._current
+        for place, steps in unpack(target):
+            if isinstance(place, ast.Subscript) and (container := key_of(place.value)):
+                is_plain = not steps and how in (How.VALUE, How.AUGMENTED)
+                self._bind(container, How.MUTATED, statement, place if is_plain else None)
+            if key := key_of(place):
+                binding = self._bind(key, how, statement, value)
+                binding.steps, binding.evaluated_at = steps, before
+
+    def _assume(self, start: Node | None, test: ast.expr, holds: bool) -> None:
+        self._current = start
+        if isinstance(test, ast.Constant):
+            self._current = start if bool(test.value) == holds else None
+        elif start is not None:
+            assumption = Assumption(start, self._next_serial(), test, holds)
+            self.assumptions.append(self._append(assumption))
+
+    def _join(self, entry: Node | None, sources: Iterable[Node | None]) -> None:
+        live = [source for source in sources if source is not None]
+        if len(live) > 1:
+            serial = self._next_serial()
+            self._current = Join(entry, serial, live, serial)
+        else:
+            self._current = live[0] if live else None
+
+    def _leave(self, line: int) -> None:
+        if self._current is not None:
+            self.exits.append((line, self._current))
+        self._current = None
+
+    def _block(self, statements: list[ast.stmt]) -> Node | None:
+        for statement in statements:
+            self._enter(statement)
+            self._statement(statement)
+        return self._current
+
+    def _enter(self, statement: ast.stmt) -> None:
+        if self._has_walrus and not isinstance(statement, ast.While):
+            for child in ast.iter_child_nodes(statement):
+                if isinstance(child, ast.expr | ast.withitem):
+                    self._bind_walruses(child, statement)
+        self.before[statement] = self._current
+
+    def _bind_walruses(self, root: ast.AST, statement: ast.stmt) -> None:
+        nodes = [root, *walk_own(root)]
+        # Inside a comprehension the value may use names that this graph does not have.
+        is_plain = not any(isinstance(node, ast.comprehension) for node in nodes)
+        for node in reversed(nodes):
+            if isinstance(node, ast.NamedExpr):
+                how = How.VALUE if is_plain else How.OPAQUE
+                self._bind(node.target.id, how, statement, node.value)
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Assign():
+                for target in node.targets:
+                    self._assign(target, How.VALUE, node, node.value)
+            case ast.Expr(ast.Call(ast.Attribute(receiver, method)) as call):
+                if method in GROWING_METHODS and (key := key_of(receiver)):
+                    self._bind(key, How.MUTATED, node, call)
+            case ast.If():
+                self._if(node)
+            case ast.Return():
+                self.returns.append(node)
+                self._leave(node.lineno)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                self._bind(node.name, How.DEFINITION, node, node)
+            case ast.Import() | ast.ImportFrom():
+                for alias in node.names:
+                    self._bind(
+                        alias.asname or alias.name.partition(".")[0], How.IMPORT, node, alias
+                    )
+            case ast.AnnAssign():
+                self._assign(node.target, How.DECLARED, node, node.value)
+            case ast.AugAssign():
+                self._assign(node.target, How.AUGMENTED, node, node.value)
+            case ast.Assert():
+                self._assume(self._current, node.test, True)
+            case ast.Raise():
+                self._current = None
+            case ast.For() | ast.AsyncFor() | ast.While():
+                self._loop(node)
+            case ast.Break() | ast.Continue() if self._loops:
+                header, breaks = self._loops[-1]
+                if self._current is not None:
+                    (breaks if isinstance(node, ast.Break) else header.sources).append(
+                        self._current
+                    )
+                self._current = None
+            case ast.With() | ast.AsyncWith():
+                for item in node.items:
+                    if item.optional_vars:
+                        self._assign(item.optional_vars, How.OPAQUE, node, None)
+                self._block(node.body)
+            case ast.Try() | ast.TryStar():
+                self._try(node)
+            case ast.Match():
+                self._match(node)
+            case ast.Global() | ast.Nonlocal():
+                self.outer_names.update(dict.fromkeys(node.names, node))
+            case ast.Delete():
+                for target in node.targets:
+                    if isinstance(target, ast.Name):
+                        self._bind(target.id, How.OPAQUE, node, None)
+
+    def _if(self, node: ast.If) -> None:
+        entry, ends = self._current, []
+        while True:  # a loop, because generated code has hundreds of elifs
+            start = self._current
+            self._assume(start, node.test, True)
+            self._block(node.body)
+            match node.body[-1]:
+                case ast.Expr(ast.Call(ast.Name() | ast.Attribute(attr="exit")) as call):
+                    self._append(PossibleExit(self._current, self._next_serial(), call))
+            ends.append(self._current)
+            self._assume(start, node.test, False)
+            if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+                break
+            node = node.orelse[0]
+            self._enter(node)
+        self._join(entry, [*ends, self._block(node.orelse)])
+
+    def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
+        entry = self._current
+        header = self._append(Join(entry, self._next_serial(), [entry] if entry else []))
+        breaks: list[Node] = []
+        self._loops.append((header, breaks))
+        if isinstance(node, ast.While):
+            if self._has_walrus:
+                self._bind_walruses(node.test, node)
+            self.before[node.test] = start = self._current
+            self._assume(start, node.test, True)
+        else:
+            start = self._current
+            self._assign(node.target, How.ELEMENT, node, node.iter)
+            for place, _ in unpack(node.target):
+                if key := key_of(place):
+                    self.bindings[key][-1].evaluated_at = entry
+        if end := self._block(node.body):
+            header.sources.append(end)
+        header.last_serial = self._serial
+        self._loops.pop()
+        self._current = start
+        if isinstance(node, ast.While):
+            self._assume(start, node.test, False)
+        self._join(entry, [self._block(node.orelse), *breaks])
+
+    def _try(self, node: ast.Try | ast.TryStar) -> None:
+        entry = self._current
+        points = [entry] if entry else []
+        self._raising_points.append(points)
+        self._block(node.body)
+        raised = list(points)
+        ends = [self._block(node.orelse)]
+        for handler in node.handlers:
+            self._join(entry, raised)
+            if handler.name:
+                self._bind(handler.name, How.OPAQUE, node, None)
+            ends.append(self._block(handler.body))
+        self._raising_points.pop()
+        self._join(entry, ends)
+        if node.finalbody:
+            completes = self._current is not None
+            if not completes:
+                self._join(entry, points)
+            self._block(node.finalbody)
+            self._current = self._current if completes else None
+
+    def _match(self, node: ast.Match) -> None:
+        entry, ends = self._current, []
+        for case in node.cases:
+            start, test = self._current, _test_of(case.pattern, node.subject)
+            self.before[case.pattern] = start
+            if test:
+                self._assume(start, test, True)
+            self._capture(case.pattern, node.subject, node)
+            self.before[case] = self._current
+            if case.guard:
+                self._assume(self._current, case.guard, True)
+            ends.append(self._block(case.body))
+            self._current = start
+            if test and not case.guard and _is_decided_by_class(case.pattern):
+                self._assume(start, test, False)
+        self._join(entry, [*ends, self._current])
+
+    def _capture(self, pattern: ast.pattern, subject: ast.expr | None, node: ast.Match) -> None:
+        parts: dict[ast.AST, ast.expr | None] = {}
+        match pattern:
+            case ast.MatchClass() if subject:
+                for name, part in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True):
+                    parts[part] = ast.copy_location(ast.Attribute(subject, name), part)
+            case ast.MatchAs(pattern=ast.pattern() as inner):
+                parts[inner] = subject
+        for child in ast.iter_child_nodes(pattern):
+            if isinstance(child, ast.pattern):
+                self._capture(child, parts.get(child), node)
+        if captured := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
+            is_known = subject and isinstance(pattern, ast.MatchAs)
+            self._bind(captured, How.VALUE if is_known else How.OPAQUE, node, subject)
+
+
+def _test_of(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
+    """The test of the subject's class that a pattern makes, as an expression."""
+    test: ast.expr
+    match pattern:
+        case ast.MatchClass():
+            callee = ast.copy_location(ast.Name("isinstance"), pattern)
+            test = ast.Call(callee, [subject, pattern.cls], [])
+        case ast.MatchAs(pattern=None):
+            test = ast.Constant(True)
+        case ast.MatchAs(pattern=ast.pattern() as inner):
+            return _test_of(inner, subject)
+        case ast.MatchOr():
+            tests = [found for part in pattern.patterns if (found := _test_of(part, subject))]
+            if len(tests) < len(pattern.patterns):
+                return None
+            test = ast.BoolOp(ast.Or(), tests)
+        case _:
+            return None
+    return ast.copy_location(test, pattern)
+
+
+def _is_decided_by_class(pattern: ast.pattern) -> bool:
+    if isinstance(pattern, ast.MatchClass):
+        return not pattern.patterns and not pattern.kwd_patterns
+    parts = [child for child in ast.iter_child_nodes(pattern) if isinstance(child, ast.pattern)]
+    return all(map(_is_decided_by_class, parts))

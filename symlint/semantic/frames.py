@@ -1,0 +1,146 @@
+"""Where an expression is evaluated: in which call of which scope, and at which flow node."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from symlint.semantic.flow import Assumption, Binding, How, Node, unpack
+from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import (
+    Comprehension,
+    Definition,
+    FunctionNode,
+    Outline,
+    key_of,
+    parameters_of,
+    positional_parameters,
+)
+from symlint.semantic.types import Atom
+
+_INLINE = -1
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    scope: Scope
+    parent: Frame | None
+    hinted: bool = False
+    """Weak evidence counts: what callers in the file pass, and what a value is later used for."""
+    flat: bool = False
+    """A module or class seen from elsewhere, where a name may have any of its values."""
+    call: CallSite | None = None
+    depth: int = 0
+
+
+class Env(NamedTuple):
+    frame: Frame
+    flow: Node | None
+
+
+class CallSite(NamedTuple):
+    node: ast.Call
+    env: Env
+    receiver: Atom | None
+
+    def argument_for(self, function: FunctionNode, name: str) -> ast.expr | None:
+        return argument_for(self.node, function, name, is_bound=self.receiver is not None)
+
+
+def argument_for(
+    call: ast.Call, function: FunctionNode, name: str, *, is_bound: bool
+) -> ast.expr | None:
+    for keyword in call.keywords:
+        if keyword.arg == name:
+            return keyword.value
+    parameters = positional_parameters(function)[is_bound:]
+    for parameter, argument in zip(parameters, call.args, strict=False):
+        if isinstance(argument, ast.Starred):
+            break
+        if parameter.arg == name:
+            return argument
+    return None
+
+
+class InlineFlow:
+    """Flow within an expression: short circuits, conditionals, comprehensions and lambdas."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[ast.AST, Node | None], dict[ast.AST, Node | None]] = {}
+
+    def within(self, scope: Scope, node: ast.AST, flow: Node | None) -> dict[ast.AST, Node | None]:
+        """The flow node of each part of `node` that does not share that of `node` itself."""
+        key = node, flow
+        if key not in self._known:
+            self._known[key] = self._build(scope, node, flow)
+        return self._known[key]
+
+    def _build(self, scope: Scope, node: ast.AST, flow: Node | None) -> dict[ast.AST, Node | None]:
+        def assume(test: ast.expr, holds: bool) -> Node:
+            return Assumption(flow, _INLINE, test, holds, scope.tested_keys(test))
+
+        flows: dict[ast.AST, Node | None] = {}
+        if isinstance(node, ast.BoolOp):
+            for value in node.values:
+                flows[value], flow = flow, assume(value, isinstance(node.op, ast.And))
+        elif isinstance(node, ast.IfExp):
+            flows = {node.body: assume(node.test, True), node.orelse: assume(node.test, False)}
+        elif isinstance(node, ast.Lambda):
+            for parameter in parameters_of(node):
+                flow = Binding(flow, _INLINE, parameter.arg, How.PARAMETER, node, parameter)
+            flows[node.body] = flow
+        elif isinstance(node, Comprehension):
+            for clause in node.generators:
+                flows[clause.iter] = before = flow
+                for place, steps in unpack(clause.target):
+                    key = key_of(place) or ""
+                    flow = Binding(
+                        flow, _INLINE, key, How.ELEMENT, clause, clause.iter, steps, before
+                    )
+                for test in clause.ifs:
+                    flows[test], flow = flow, assume(test, True)
+            results = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
+            flows.update(dict.fromkeys(results, flow))
+        return flows
+
+
+class Locator:
+    """Finds the scope and flow node of any node of a module, or of one function."""
+
+    def __init__(self, root: Scope, inline: InlineFlow, outline: Outline | None = None) -> None:
+        self.outline = outline or Outline(root.node)
+        self._inline = inline
+        self._scopes: dict[ast.AST, Scope] = {root.node: root}
+        self._places: dict[ast.AST, tuple[Scope, Node | None]] = {}
+
+    def scope_of(self, definition: ast.AST) -> Scope:
+        """The scope that a definition opens."""
+        if definition not in self._scopes:
+            assert isinstance(definition, Definition)
+            self._scopes[definition] = self.scope_around(definition).child(definition)
+        return self._scopes[definition]
+
+    def scope_around(self, node: ast.AST) -> Scope:
+        parents = self.outline.parents
+        node = parents[self.outline.statement_of(node)]
+        while not isinstance(node, Definition | ast.Module):
+            node = parents[node]
+        return self.scope_of(node)
+
+    def place(self, node: ast.AST) -> tuple[Scope, Node | None]:
+        if node not in self._places:
+            self._places[node] = self._find_place(node)
+        return self._places[node]
+
+    def _find_place(self, node: ast.AST) -> tuple[Scope, Node | None]:
+        if isinstance(node, ast.stmt):
+            scope = self.scope_around(node)
+            return scope, scope.graph.before[node]
+        parent = self.outline.parents[node]
+        if isinstance(parent, ast.comprehension):
+            parent = self.outline.parents[parent]
+        scope, flow = self.place(parent)
+        if isinstance(parent, ast.BoolOp | ast.IfExp | ast.Lambda | Comprehension):
+            return scope, self._inline.within(scope, parent, flow).get(node, flow)
+        return scope, scope.graph.before.get(node, flow)

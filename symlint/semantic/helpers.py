@@ -1,0 +1,106 @@
+"""Helpers that floor-divide what they are given, so that a misuse is seen where it is called."""
+
+import ast
+from typing import NamedTuple
+
+from symlint.semantic import calls
+from symlint.semantic import types as t
+from symlint.semantic.exemptions import is_deliberate
+from symlint.semantic.frames import CallSite, Env, Frame, Locator
+from symlint.semantic.inference import Inference
+from symlint.semantic.syntax import FunctionNode, decorator_names, key_of, last_name
+
+
+class HelperDivision(NamedTuple):
+    helper: str
+    division: ast.AST
+    argument: ast.expr
+
+
+def dividing_names(cx: Inference) -> set[str]:
+    """The names under which this file may call a helper that divides. Parses next to nothing."""
+    names = {
+        ancestor.name
+        for node in _divisions(cx.locator)
+        for ancestor in cx.outline.ancestors(node)
+        if isinstance(ancestor, FunctionNode)
+    }
+    called = cx.outline.calls_by_name
+    receivers = {
+        key_of(call.func.value)
+        for call in cx.outline.all(ast.Call)
+        if isinstance(call.func, ast.Attribute)
+    }
+    for statement in cx.outline.all(ast.ImportFrom):
+        source = cx.module.absolute_name(statement)
+        for alias in statement.names if source else ():
+            local = alias.asname or alias.name
+            if local in called and alias.name in _dividing_functions(cx, source):
+                names.add(local)
+            elif local in receivers:
+                names |= _dividing_functions(cx, f"{source}.{alias.name}")
+    for plain in cx.outline.all(ast.Import):
+        for alias in plain.names:
+            if (alias.asname or alias.name) in receivers:
+                names |= _dividing_functions(cx, alias.name)
+    return names & called.keys()
+
+
+def _dividing_functions(cx: Inference, module: str) -> set[str]:
+    found = cx.resolver.module_named(cx.module, module)
+    if not isinstance(found, t.Namespace) or not found.path.endswith(".py"):
+        return set()
+    return set(cx.resolver.witness.ask("file", found.path, "dividing_functions").split())
+
+
+def _divisions(locator: Locator) -> list[ast.BinOp | ast.AugAssign | ast.Call]:
+    outline = locator.outline
+    operators = [*outline.all(ast.BinOp), *outline.all(ast.AugAssign)]
+    divisions = [node for node in operators if isinstance(node.op, ast.FloorDiv)]
+    return [*divisions, *outline.calls("divmod")]
+
+
+def _operands(node: ast.BinOp | ast.AugAssign | ast.Call) -> list[ast.expr]:
+    if isinstance(node, ast.Call):
+        return node.args
+    return [node.left, node.right] if isinstance(node, ast.BinOp) else [node.target, node.value]
+
+
+def division_in_helper(cx: Inference, call: ast.Call) -> HelperDivision | None:
+    """A `//` in the callee that is symbolic only because of what this call passes."""
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    symbolic = [node for node in arguments if t.holds_symbolic(cx.type_of(node))]
+    if not symbolic:
+        return None
+    env = cx.env_at(call)
+    for function in cx.callee(call.func, env).functions:
+        scope = function.scope
+        if is_deliberate(cx, scope) or _converts_arguments(scope.function):
+            continue
+        is_local = scope.module is cx.module
+        alone = cx.frame(scope, hinted=is_local)
+        called = calls.frame_for(cx, function, CallSite(call, env, function.receiver))
+        locator = Locator(scope, cx.inline)
+        for node in _divisions(locator):
+            if _is_symbolic(cx, locator, node, called) and not _is_symbolic(
+                cx, locator, node, alone
+            ):
+                return HelperDivision(last_name(call.func), node, symbolic[0])
+    return None
+
+
+def _converts_arguments(function: FunctionNode) -> bool:
+    """A decorator may hand the function something other than what its caller passed."""
+    known = ("staticmethod", "classmethod", "cache", "lru_cache")
+    return any(name not in known for name in decorator_names(function))
+
+
+def _is_symbolic(
+    cx: Inference, locator: Locator, node: ast.BinOp | ast.AugAssign | ast.Call, frame: Frame
+) -> bool:
+    if locator.outline.statement_of(node) is frame.scope.node:  # a default or a decorator
+        return False
+    scope, flow = locator.place(node)
+    return scope is frame.scope and any(
+        t.is_symbolic(atom) for side in _operands(node) for atom in cx.infer(side, Env(frame, flow))
+    )

@@ -1,0 +1,198 @@
+"""Modules, classes and functions as scopes. All here follows from one file's syntax."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from symlint.semantic.flow import Binding, How, Node
+from symlint.semantic.flow_builder import GROWING_METHODS, FlowGraph
+from symlint.semantic.syntax import (
+    Definition,
+    FunctionNode,
+    decorator_names,
+    first_line,
+    key_of,
+    positional_parameters,
+    walk_own,
+)
+
+if TYPE_CHECKING:
+    from symlint.semantic.modules import Module
+
+_REBINDING = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
+_STORE_AFTER_ATTRIBUTE = (
+    rf"\s*(?:[:,\[]|\)\s*=|[-+*/|&%<>^@]*=(?!=)|\.(?:{'|'.join(sorted(GROWING_METHODS))})\()"
+)
+
+
+class Scope:
+    def __init__(self, node: ast.Module | Definition, parent: Scope | None, module: Module) -> None:
+        self.node = node
+        self.parent = parent
+        self.module = module
+        self.is_function = isinstance(node, FunctionNode)
+        self.is_class = isinstance(node, ast.ClassDef)
+        self.name = "" if isinstance(node, ast.Module) else node.name
+        self.path: str = f"{parent.path}.{self.name}" if parent and parent.path else self.name
+        """The dotted name within the module."""
+        self.is_local: bool = parent is not None and (parent.is_local or parent.is_function)
+        self.owner: Scope = parent.owner if parent and self.is_local else self
+        """The outermost function around this scope, or else the scope itself."""
+        self.walks: dict[str, dict[Node, Node | None]] = {}
+        """For each key, where earlier walks through the flow graph ended."""
+        self._children: dict[ast.AST, Scope] = {}
+        self._stores: dict[str, list[tuple[Scope, Binding]]] = {}
+
+    def __repr__(self) -> str:
+        return f"<Scope {self.qualified_name}>"
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.module.name}.{self.path}" if self.path else self.module.name
+
+    @property
+    def function(self) -> FunctionNode:
+        assert isinstance(self.node, FunctionNode)
+        return self.node
+
+    @property
+    def definition(self) -> Definition:
+        assert not isinstance(self.node, ast.Module)
+        return self.node
+
+    @property
+    def is_method(self) -> bool:
+        return self.is_function and self.parent is not None and self.parent.is_class
+
+    def child(self, node: Definition) -> Scope:
+        if node not in self._children:
+            self._children[node] = Scope(node, self, self.module)
+        return self._children[node]
+
+    def definitions(self, name: str) -> list[Scope]:
+        statements = (binding.statement for binding in self.graph.bindings.get(name, ()))
+        return [self.child(node) for node in statements if isinstance(node, Definition)]
+
+    @cached_property
+    def text(self) -> str:
+        if isinstance(self.node, ast.Module):
+            return self.module.source.text
+        return self.module.text_of(self.node)
+
+    @cached_property
+    def graph(self) -> FlowGraph:
+        return FlowGraph(self.node, has_walrus=":=" in self.text)
+
+    @cached_property
+    def is_generator(self) -> bool:
+        return "yield" in self.text and any(
+            isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_own(self.node)
+        )
+
+    @cached_property
+    def rebound_elsewhere(self) -> frozenset[str]:
+        """Names that an inner function declares `global` or `nonlocal`."""
+        lists = _REBINDING.findall(self.text)
+        return frozenset(name for names in lists for name in names.replace(",", " ").split())
+
+    @cached_property
+    def receiver_name(self) -> str | None:
+        """`self` or `cls`, whatever this method calls it."""
+        if not self.is_method or "staticmethod" in decorator_names(self.function):
+            return None
+        return next((parameter.arg for parameter in positional_parameters(self.function)), None)
+
+    def binds(self, name: str) -> bool:
+        bindings = self.graph.bindings.get(name, ())
+        is_bound = any(binding.how is not How.MUTATED for binding in bindings)
+        return is_bound and name not in self.graph.outer_names
+
+    def sole_value(self, name: str) -> ast.expr | None:
+        """What a name stands for, if it is assigned exactly once."""
+        match self.graph.bindings.get(name):
+            case [Binding(how=How.VALUE | How.DECLARED, steps=(), value=ast.expr() as value)]:
+                return None if name in self.rebound_elsewhere else value
+        return None
+
+    def tested_keys(self, test: ast.expr) -> frozenset[str]:
+        """The keys that a test may say something about."""
+        keys: set[str] = set()
+        stack = [(test, True)]
+        while stack:
+            node, is_condition = stack.pop()
+            key = key_of(node)
+            if is_condition and key and key not in keys and (value := self.sole_value(key)):
+                stack.append((value, True))
+            if key:
+                keys.add(key)
+            is_logic = isinstance(node, ast.BoolOp | ast.UnaryOp)
+            stack += [(part, is_condition and is_logic) for part in _tested_parts(node)]
+        return frozenset(keys)
+
+    @cached_property
+    def mentions(self) -> dict[str, list[int]]:
+        """For each key, the serials of the flow nodes that bind it or test it, in order."""
+        serials = {
+            key: [binding.serial for binding in bindings]
+            for key, bindings in self.graph.bindings.items()
+        }
+        known: dict[ast.expr, frozenset[str]] = {}
+        for assumption in self.graph.assumptions:
+            if assumption.test not in known:
+                known[assumption.test] = self.tested_keys(assumption.test)
+            assumption.keys = known[assumption.test]
+            for key in assumption.keys:
+                bisect.insort(serials.setdefault(key, []), assumption.serial)
+        return serials
+
+    def attribute_stores(self, name: str) -> list[tuple[Scope, Binding]]:
+        """Where the methods of this class assign or fill `self.name`."""
+        if name not in self._stores:
+            self._stores[name] = [
+                (method, binding)
+                for method in self._methods_that_may_store.get(name, ())
+                for binding in method.graph.bindings.get(f"{method.receiver_name}.{name}", ())
+            ]
+        return self._stores[name]
+
+    @cached_property
+    def _methods_that_may_store(self) -> dict[str, list[Scope]]:
+        # A text search, which spares the other methods their flow graphs.
+        methods: dict[str, list[Scope]] = {}
+        nodes = [node for node in self.graph.before if isinstance(node, FunctionNode)]
+        for method in map(self.child, sorted(nodes, key=first_line)):
+            if method.receiver_name:
+                pattern = rf"{method.receiver_name}\.(\w+){_STORE_AFTER_ATTRIBUTE}"
+                for name in dict.fromkeys(re.findall(pattern, method.text)):
+                    methods.setdefault(name, []).append(method)
+        return methods
+
+
+def _tested_parts(node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.Name() | ast.Constant():
+            return []
+        case ast.Call():
+            receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+            return [*receiver, *node.args]
+        case ast.Attribute() | ast.Starred():
+            return [node.value]
+        case ast.Compare():
+            return [node.left, *node.comparators]
+        case ast.BoolOp():
+            return node.values
+        case ast.UnaryOp():
+            return [node.operand]
+        case ast.BinOp():
+            return [node.left, node.right]
+        case ast.Tuple() | ast.List() | ast.Set():
+            return node.elts
+        case ast.GeneratorExp() | ast.ListComp():
+            return [node.generators[0].iter]
+        case ast.NamedExpr():
+            return [node.target, node.value]
+    return []

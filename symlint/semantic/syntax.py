@@ -1,0 +1,199 @@
+"""Questions that the syntax tree alone answers."""
+
+import ast
+import bisect
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+N = TypeVar("N", bound=ast.AST)
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = FunctionNode | ast.ClassDef
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+_LEAF_FIELDS = frozenset(
+    {"ctx", "op", "ops", "id", "attr", "name", "arg", "kind", "module", "level", "type_comment"}
+    | {"conversion", "is_async", "simple", "asname", "rest", "kwd_attrs", "type_ignores"}
+    | {"is_lazy"}
+)
+_LEAF_NODES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
+
+
+class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
+    def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
+        fields = () if kind in _LEAF_NODES else kind._fields
+        self[kind] = tuple(name for name in fields if name not in _LEAF_FIELDS)
+        return self[kind]
+
+
+_CHILD_FIELDS = _ChildFields()
+
+
+class Outline:
+    """Every node of one tree, by kind, with its parent. This is the one walk a file gets."""
+
+    def __init__(self, tree: ast.AST) -> None:
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
+        self._sorted_names: set[str] = set()
+        parents, by_kind, child_fields = self.parents, self._by_kind, _CHILD_FIELDS
+        queue: list[ast.AST] = [tree]
+        push = queue.append
+        for node in queue:
+            kind = type(node)
+            by_kind[kind].append(node)
+            for name in child_fields[kind]:
+                child = getattr(node, name, None)
+                if type(child) is list:
+                    for item in child:
+                        if item is not None:
+                            parents[item] = node
+                            push(item)
+                elif child is not None:
+                    parents[child] = node
+                    push(child)
+
+    def all(self, kind: type[N]) -> list[N]:
+        return self._by_kind.get(kind, [])
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while (parent := self.parents.get(node)) is not None:
+            yield parent
+            node = parent
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
+
+    def mentions(self, name: str, within: ast.AST | None = None) -> list[ast.Name]:
+        """The places, in source order, where a name is read or written."""
+        found = self._names.get(name, [])
+        if name not in self._sorted_names:
+            self._sorted_names.add(name)
+            found.sort(key=start_of)
+        if isinstance(within, ast.stmt | ast.expr):
+            first = bisect.bisect_left(found, start_of(within), key=start_of)
+            return found[first : bisect.bisect_left(found, end_of(within), key=start_of)]
+        return found
+
+    def spellings(self, root: str, key: str, within: ast.AST) -> Iterator[ast.expr]:
+        """The expressions spelled `key`, which starts with the name `root`."""
+        for mention in self.mentions(root, within):
+            node: ast.AST = mention
+            while isinstance(node, ast.expr) and (found := key_of(node)) and key.startswith(found):
+                if found == key:
+                    yield node
+                node = self.parents[node]
+
+    def calls(self, name: str) -> list[ast.Call]:
+        """The calls of `name(...)` and `anything.name(...)`."""
+        return self.calls_by_name.get(name, [])
+
+    @functools.cached_property
+    def _names(self) -> dict[str, list[ast.Name]]:
+        names: dict[str, list[ast.Name]] = defaultdict(list)
+        for name in self.all(ast.Name):
+            names[name.id].append(name)
+        return names
+
+    @functools.cached_property
+    def calls_by_name(self) -> dict[str, list[ast.Call]]:
+        calls: dict[str, list[ast.Call]] = {}
+        for call in self.all(ast.Call):
+            calls.setdefault(last_name(call.func), []).append(call)
+        return calls
+
+
+def start_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def end_of(node: ast.expr | ast.stmt) -> tuple[int, int]:
+    return node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+def first_line(statement: ast.stmt) -> int:
+    """The line on which a statement starts, counting its decorators."""
+    if isinstance(statement, Definition) and statement.decorator_list:
+        return statement.decorator_list[0].lineno
+    return statement.lineno
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `c` and for `a.b.c`."""
+    if isinstance(node, ast.Name):
+        return node.id
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def integer_literal(node: ast.AST | None) -> int | None:
+    match node:
+        case ast.Constant(int(value)) if not isinstance(value, bool):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
+            return -value
+    return None
+
+
+def key_of(node: ast.AST) -> str | None:
+    """The spelling of a place whose type flow can follow: `x`, `x.a`, `x[0]`, `x.getter()`."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        base, suffix = node.value, f".{node.attr}"
+    elif isinstance(node, ast.Subscript):
+        literal = integer_literal(node.slice)
+        if isinstance(node.slice, ast.Constant) or literal is not None:
+            index: str | None = repr(getattr(node.slice, "value", literal))
+        else:
+            index = key_of(node.slice)
+        if index is None:
+            return None
+        base, suffix = node.value, f"[{index}]"
+    elif isinstance(node, ast.Call) and not node.args and not node.keywords:
+        base, suffix = node.func, "()"
+    else:
+        return None
+    prefix = key_of(base)
+    return prefix and prefix + suffix
+
+
+def parts_of(node: ast.AST) -> list[str]:
+    """The keys whose rebinding makes this key mean something else, outermost first."""
+    parts = []
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        if isinstance(node, ast.Subscript) and (index := key_of(node.slice)):
+            parts += [index, *parts_of(node.slice)]
+        node = node.func if isinstance(node, ast.Call) else node.value
+        parts.append(key_of(node) or "")
+    return parts
+
+
+def parameters_of(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
+    arguments = node.args
+    variadic = [found for found in (arguments.vararg, arguments.kwarg) if found]
+    return [*positional_parameters(node), *arguments.kwonlyargs, *variadic]
+
+
+def positional_parameters(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
+    return [*node.args.posonlyargs, *node.args.args]
+
+
+def decorator_names(node: Definition) -> list[str]:
+    return [
+        last_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
+        for decorator in node.decorator_list
+    ]
+
+
+def walk_own(root: ast.AST) -> Iterator[ast.AST]:
+    """The nodes under `root` that do not belong to a nested function or class."""
+    stack = list(ast.iter_child_nodes(root))
+    while stack:
+        node = stack.pop()
+        yield node
+        if not isinstance(node, Definition | ast.Lambda):
+            stack.extend(ast.iter_child_nodes(node))

@@ -1,0 +1,339 @@
+"""Types. A type is a union of atoms; one of them may be "unknown"."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from symlint.semantic.frames import Frame
+    from symlint.semantic.scopes import Scope
+
+_DEEPEST = 4  # containers within containers; bounds what a loop or a recursive alias can build
+
+
+class Kind(Enum):
+    INT = "int"
+    FLOAT = "float"
+    NUMERAL = "numeral"  # a sympy number
+    SYMBOLIC = "symbolic"  # a sympy expression that may hold a symbol
+    OPAQUE = "unknown"  # the result of arithmetic on something unknown
+
+
+class Sign(IntEnum):
+    """Ordered so that the sign of a sum or a product is the greater one."""
+
+    NONNEGATIVE = 0
+    UNKNOWN = 1
+    NEGATED = 2  # a negation, a subtraction or a negative literal reaches the value
+
+
+class Basis(Enum):
+    VALUE = "value"
+    ANNOTATION = "annotation"
+    TEST = "test"
+    USE = "use"
+    CALLER = "caller"
+    CALLBACK = "callback"
+
+
+class Origin(NamedTuple):
+    """The evidence for a type, which findings quote."""
+
+    basis: Basis
+    node: ast.expr | ast.arg
+    owner: Scope
+    """The outermost function, or else the module, for whose reader this is evidence."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    kind: Kind
+    sign: Sign = Sign.UNKNOWN
+    fractional: bool = False
+    declared: bool = False
+    """An `int` on the word of an annotation alone, which compilers often get wrong."""
+    origin: Origin | None = field(default=None, compare=False)
+
+    @property
+    def is_sympy(self) -> bool:
+        return self.kind is Kind.SYMBOLIC or self.kind is Kind.NUMERAL
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    cls: Scope
+    origin: Origin | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Foreign:
+    """An instance of a class whose source is not read."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    element: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Tuple:
+    items: tuple[Type, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Mapping:
+    key: Type
+    value: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    scope: Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    scope: Scope
+    closure: Frame | None = None
+    receiver: Atom | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """A value annotated `Callable`."""
+
+    parameters: tuple[Type, ...]
+    result: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Namespace:
+    """A module whose source is read. A namespace package has a folder for its path."""
+
+    name: str
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """Something known by its dotted name alone. `*.name` is a member of an unknown receiver."""
+
+    name: str
+    is_member: bool = False
+    receiver: Atom | None = None
+
+
+Atom: TypeAlias = (
+    Unknown
+    | Number
+    | Instance
+    | Foreign
+    | Collection
+    | Tuple
+    | Mapping
+    | Class
+    | Function
+    | Signature
+    | Namespace
+    | Named
+)
+Type: TypeAlias = tuple[Atom, ...]
+
+NEVER: Type = ()
+UNKNOWN: Type = (Unknown(),)
+NONE: Type = (Foreign("None"),)
+STR: Type = (Foreign("builtins.str"),)
+BOOL: Type = (Foreign("builtins.bool"),)
+RELATION: Type = (Foreign("sympy.Boolean"),)
+INT: Type = (Number(Kind.INT),)
+COUNT: Type = (Number(Kind.INT, Sign.NONNEGATIVE),)
+FLOAT: Type = (Number(Kind.FLOAT, fractional=True),)
+EXPR: Type = (Number(Kind.SYMBOLIC),)
+SIZE: Type = (Number(Kind.SYMBOLIC, Sign.NONNEGATIVE),)
+NUMERAL: Type = (Number(Kind.NUMERAL),)
+
+
+def union(types: Iterable[Type]) -> Type:
+    """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
+    merged: dict[object, Atom] = {}
+    for type_ in types:
+        for atom in type_:
+            shape = _shape(atom)
+            earlier = merged.get(shape)
+            merged[shape] = atom if earlier is None else _merge(earlier, atom)
+    return tuple(merged.values())
+
+
+def either(first: Type, second: Type) -> Type:
+    return union((first, second)) if first and second else first or second
+
+
+def _shape(atom: Atom) -> object:
+    if isinstance(atom, Number):
+        return atom.kind
+    if isinstance(atom, Tuple):
+        return len(atom.items)
+    return type(atom) if isinstance(atom, Collection | Mapping) else atom
+
+
+def _merge(first: Atom, second: Atom) -> Atom:
+    if first == second:
+        return first
+    match first, second:
+        case Number(), Number():
+            return replace(
+                first,
+                sign=max(first.sign, second.sign),
+                fractional=first.fractional or second.fractional,
+                declared=first.declared or second.declared,
+            )
+        case Collection(), Collection():
+            return Collection(either(first.element, second.element))
+        case Tuple(), Tuple():
+            return Tuple(tuple(map(either, first.items, second.items)))
+        case Mapping(), Mapping():
+            return Mapping(either(first.key, second.key), either(first.value, second.value))
+    return first
+
+
+def collection_of(element: Type) -> Type:
+    return (Collection(_bounded(element, _DEEPEST)),)
+
+
+def tuple_of(items: Iterable[Type]) -> Type:
+    return (Tuple(tuple(_bounded(item, _DEEPEST) for item in items)),)
+
+
+def mapping_of(key: Type, value: Type) -> Type:
+    return (Mapping(_bounded(key, _DEEPEST), _bounded(value, _DEEPEST)),)
+
+
+def _bounded(type_: Type, depth: int) -> Type:
+    if depth == 0:
+        return UNKNOWN if type_ else NEVER
+    return tuple([_map_contents(atom, lambda inner: _bounded(inner, depth - 1)) for atom in type_])
+
+
+def _map_contents(atom: Atom, change: Callable[[Type], Type]) -> Atom:
+    if isinstance(atom, Collection):
+        return Collection(change(atom.element))
+    if isinstance(atom, Tuple):
+        return Tuple(tuple([change(item) for item in atom.items]))
+    if isinstance(atom, Mapping):
+        return Mapping(change(atom.key), change(atom.value))
+    return atom
+
+
+def map_leaves(type_: Type, change: Callable[[Atom], Atom]) -> Type:
+    """Apply `change` to every atom that is not a container, at any depth."""
+    changed = [
+        _map_contents(atom, lambda inner: map_leaves(inner, change))
+        if isinstance(atom, Collection | Tuple | Mapping)
+        else change(atom)
+        for atom in type_
+    ]
+    return tuple(changed) if len(changed) < 2 else union([tuple(changed)])
+
+
+def leaves(type_: Type) -> Iterator[Atom]:
+    for atom in type_:
+        if isinstance(atom, Collection):
+            yield from leaves(atom.element)
+        elif isinstance(atom, Tuple):
+            for item in atom.items:
+                yield from leaves(item)
+        elif isinstance(atom, Mapping):
+            yield from leaves(atom.key + atom.value)
+        else:
+            yield atom
+
+
+def opened(type_: Type) -> Type:
+    """Containers that look empty may be filled by code that inference does not follow."""
+    return tuple([_map_contents(atom, lambda inner: opened(inner) or UNKNOWN) for atom in type_])
+
+
+def stamped(type_: Type, origin: Origin, *, always: bool = False) -> Type:
+    """Give `origin` to the atoms whose evidence lies out of its reader's sight."""
+
+    def stamp(atom: Atom) -> Atom:
+        if not (isinstance(atom, Instance) or (isinstance(atom, Number) and atom.is_sympy)):
+            return atom
+        is_in_sight = atom.origin is not None and atom.origin.owner is origin.owner
+        return atom if is_in_sight and not always else replace(atom, origin=origin)
+
+    return map_leaves(type_, stamp)
+
+
+def made_concrete(type_: Type) -> Type:
+    def concrete(atom: Atom) -> Atom:
+        if isinstance(atom, Number) and atom.kind is Kind.SYMBOLIC:
+            return replace(atom, kind=Kind.NUMERAL)
+        return atom
+
+    return map_leaves(type_, concrete)
+
+
+def is_unknown(atom: Atom) -> bool:
+    return isinstance(atom, Unknown | Named) or (
+        isinstance(atom, Number) and atom.kind is Kind.OPAQUE
+    )
+
+
+def is_symbolic(atom: Atom) -> bool:
+    return isinstance(atom, Number) and atom.kind is Kind.SYMBOLIC
+
+
+def is_sympy(atom: Atom) -> bool:
+    return isinstance(atom, Number) and atom.is_sympy
+
+
+def holds_symbolic(type_: Type) -> bool:
+    return any(map(is_symbolic, leaves(type_)))
+
+
+def without_none(type_: Type) -> Type:
+    return tuple([atom for atom in type_ if atom != NONE[0]])
+
+
+def describe(type_: Type) -> str:
+    """The type in the notation of profiles and of the inference fixtures."""
+    return " | ".join(sorted({_describe(atom) for atom in type_})) or "never"
+
+
+def _describe(atom: Atom) -> str:
+    match atom:
+        case Number(kind=Kind.SYMBOLIC, fractional=True):
+            return "fraction"
+        case Number(kind=Kind.SYMBOLIC):
+            return "size" if atom.sign is Sign.NONNEGATIVE else "expr"
+        case Number():
+            return atom.kind.value
+        case Instance():
+            return atom.cls.name
+        case Foreign():
+            return "relation" if atom == RELATION[0] else atom.name.removeprefix("builtins.")
+        case Collection():
+            return f"list[{describe(atom.element)}]"
+        case Tuple():
+            return f"tuple[{', '.join(map(describe, atom.items))}]"
+        case Mapping():
+            return f"dict[{describe(atom.key)}, {describe(atom.value)}]"
+        case Class():
+            return f"type[{atom.scope.name}]"
+        case Function() | Signature():
+            return "function"
+        case Namespace():
+            return "module"
+    return "unknown"

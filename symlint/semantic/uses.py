@@ -1,0 +1,219 @@
+"""Where a value goes within its function: forwards through expressions and variables."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from symlint.semantic.callees import Role
+from symlint.semantic.flow import Binding, How, unpack
+from symlint.semantic.flow_builder import GROWING_METHODS
+from symlint.semantic.inference import Inference
+from symlint.semantic.reaching import Place, reaching
+from symlint.semantic.syntax import Comprehension, integer_literal, start_of
+
+_CONCRETIZING = frozenset({"int", "float", "range", "round", "math.ceil", "math.floor"})
+_ORDERING = frozenset({"min", "max", "sorted"})
+_CARRYING = frozenset(
+    {"list", "tuple", "set", "dict", "reversed", "enumerate", "zip", "next", "iter", "sum", "abs"}
+    | {"math.prod", "typing.cast", "functools.reduce", "itertools.chain"}
+)
+_EQUATIONS = ("sympy.Eq", "sympy.Ne")
+_MOST_STEPS = 2000
+
+
+class Sink(Enum):
+    EQUALITY = auto()  # ==, !=, in
+    TRUTH = auto()
+    ORDERING = auto()  # <, >, min, max, sorted, outside a prover
+    RELATION = auto()  # sympy.Eq and its kin, or an ordering that is handed to a prover
+    PROVER = auto()
+    CONCRETE = auto()  # int(), range() and the like
+    SUBSCRIPT = auto()
+    INDEX = auto()  # an argument that the profile calls an index
+    ELSEWHERE = auto()  # returned, formatted, or passed to something else
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    sink: Sink
+    site: ast.AST
+    """The comparison, call or statement that consumes the value."""
+    operand: ast.expr
+    """The part of `site` that carries it."""
+    unchanged: bool
+    """No arithmetic and no container lies between the value and this use."""
+    through_variable: bool
+    role: Role | None = None
+    against_zero: bool = False
+    is_bare: bool = False
+    """Unchanged, and not tested for truth by `and` or `or` on the way either."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    node: ast.expr
+    unchanged: bool = True
+    through_variable: bool = False
+    is_bare: bool = True
+
+    def to(self, node: ast.expr, *, unchanged: bool = False) -> "_Step":
+        is_bare = self.is_bare and unchanged and not isinstance(node, ast.BoolOp)
+        return _Step(node, self.unchanged and unchanged, self.through_variable, is_bare)
+
+    def use(self, sink: Sink, site: ast.AST) -> Use:
+        return Use(
+            sink, site, self.node, self.unchanged, self.through_variable, is_bare=self.is_bare
+        )
+
+
+def uses_of(cx: Inference, node: ast.expr | ast.AugAssign) -> list[Use]:
+    if isinstance(node, ast.AugAssign):
+        steps = list(_stored(cx, _Step(node.value), node, node.target))
+    else:
+        steps = [_Step(node)]
+    seen, uses = set(steps), []
+    for step in steps:
+        if len(seen) > _MOST_STEPS:  # the worst that it may reach
+            return [*uses, replace(step.use(Sink.CONCRETE, step.node), unchanged=False)]
+        for found in _next(cx, step):
+            if isinstance(found, Use):
+                uses.append(found)
+            elif found not in seen:
+                seen.add(found)
+                steps.append(found)
+    return uses
+
+
+def _next(cx: Inference, step: _Step) -> Iterator[Use | _Step]:
+    node, parents = step.node, cx.outline.parents
+    parent = parents[node]
+    match parent:
+        case ast.UnaryOp(ast.Not()):
+            yield replace(step.use(Sink.TRUTH, parent), against_zero=True)
+        case ast.If() | ast.While() | ast.IfExp() | ast.Assert() if node is parent.test:
+            yield replace(step.use(Sink.TRUTH, parent), against_zero=True)
+        case ast.comprehension() if node in parent.ifs:
+            yield replace(step.use(Sink.TRUTH, parent), against_zero=True)
+        case ast.BoolOp() | ast.IfExp():
+            yield step.to(parent, unchanged=True)
+        case ast.Subscript() if node is parent.slice:
+            yield step.use(Sink.SUBSCRIPT, parent)
+        case ast.Slice():
+            yield step.use(Sink.SUBSCRIPT, parent)
+        case ast.Compare():
+            yield _comparison(cx, step, parent)
+        case ast.BinOp() | ast.UnaryOp() | ast.Starred() | ast.Subscript():
+            yield step.to(parent)
+        case ast.Tuple() | ast.List() | ast.Set() | ast.Dict():
+            yield step.to(parent)
+        case _ if isinstance(parent, Comprehension):
+            yield step.to(parent)
+        case ast.Attribute(attr="values" | "items" | "get" | "pop" | "copy" | "subs"):
+            call = parents[parent]
+            yield step.to(call if isinstance(call, ast.Call) else parent)
+        case ast.Call() if node is not parent.func:
+            yield from _argument(cx, step, parent)
+        case ast.keyword() if isinstance(call := parents[parent], ast.Call):
+            yield from _argument(cx, step, call)
+        case ast.NamedExpr():
+            yield step.to(parent, unchanged=True)
+            yield from _stored(cx, step, cx.outline.statement_of(parent), parent.target)
+        case ast.Assign() if node is parent.value:
+            for target in parent.targets:
+                yield from _stored(cx, step, parent, target)
+        case ast.AnnAssign():
+            yield from _stored(cx, step, parent, parent.target)
+        case ast.AugAssign() | ast.For() | ast.comprehension():
+            yield from _stored(cx, step.to(node), parent, parent.target)
+        case _:
+            yield step.use(Sink.ELSEWHERE, parent)
+
+
+def _comparison(cx: Inference, step: _Step, comparison: ast.Compare) -> Use:
+    if not any(isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for op in comparison.ops):
+        is_identity = isinstance(comparison.ops[0], ast.Is | ast.IsNot)
+        use = step.use(Sink.ELSEWHERE if is_identity else Sink.EQUALITY, comparison)
+        return replace(use, against_zero=_has_zero([comparison.left, *comparison.comparators]))
+    # One step only: a comparison may feed the variable that it compares.
+    onward = list(_next(cx, _Step(comparison))) if len(comparison.ops) == 1 else []
+    is_proved = bool(onward) and all(
+        isinstance(use, Use) and use.role in (Role.PROVER, Role.GUARD) for use in onward
+    )
+    return step.use(Sink.RELATION if is_proved else Sink.ORDERING, comparison)
+
+
+def _has_zero(operands: list[ast.expr]) -> bool:
+    return len(operands) == 2 and 0 in map(integer_literal, operands)
+
+
+def _argument(cx: Inference, step: _Step, call: ast.Call) -> Iterator[Use | _Step]:
+    profile, callee = cx.profile, cx.callee_at(call.func)
+    name = callee.builtin or next(iter(callee.names), "")
+    fact = getattr(callee.fact(profile.returns), "id", None)
+    position = callee.fact(profile.index_arguments)
+    if role := callee.role(profile):
+        against_zero = role is Role.EQUALITY and _has_zero(call.args)
+        yield replace(step.use(Sink.PROVER, call), role=role, against_zero=against_zero)
+    elif name == "bool":
+        yield replace(step.use(Sink.TRUTH, call), against_zero=True)
+    elif name in _CONCRETIZING or fact == "numeral":
+        yield step.use(Sink.CONCRETE, call)
+    elif name in _ORDERING:
+        yield step.use(Sink.ORDERING, call)
+    elif fact == "relation":
+        against_zero = name in _EQUATIONS and _has_zero(call.args)
+        yield replace(step.use(Sink.RELATION, call), against_zero=against_zero)
+    elif position is not None and call.args[position:][:1] == [step.node]:
+        yield step.use(Sink.INDEX, call)
+    elif name in _CARRYING or fact in ("derived", "derived_size"):
+        yield step.to(call)
+    elif isinstance(call.func, ast.Attribute) and call.func.attr in GROWING_METHODS:
+        yield from _stored(cx, step.to(step.node), cx.outline.statement_of(call), call.func.value)
+    else:
+        yield step.use(Sink.ELSEWHERE, call)
+
+
+def _stored(cx: Inference, step: _Step, statement: ast.AST, target: ast.expr) -> Iterator[_Step]:
+    for place, unpacking in unpack(target):
+        unchanged = step.unchanged and not unpacking and not isinstance(place, ast.Subscript)
+        while isinstance(place, ast.Subscript):
+            place = place.value
+        for read in _reads(cx, statement, place):
+            yield _Step(read, unchanged, through_variable=True, is_bare=step.is_bare and unchanged)
+
+
+def _reads(cx: Inference, statement: ast.AST, target: ast.expr) -> Iterator[ast.expr]:
+    """The places that may read what a statement stores in `target`."""
+    place, scope = Place.of(target), cx.locator.scope_around(target)
+    if place is None:
+        return
+    for read in cx.outline.spellings(place.root, place.key, scope.owner.node):
+        is_augmented = isinstance(cx.outline.parents[read], ast.AugAssign)
+        if not is_augmented and not isinstance(getattr(read, "ctx", None), ast.Load):
+            continue
+        if place.parts:
+            if start_of(read) > start_of(target):
+                yield read
+        elif any(b.statement is statement for b in reaching(*cx.locator.place(read), place.key)):
+            yield read
+
+
+def values_of(cx: Inference, node: ast.expr) -> list[ast.expr]:
+    """The expressions that `node` may stand for, looking through local variables."""
+    found, pending, seen = [], [node], {node}
+    for current in pending:
+        bindings: set[Binding] = set()
+        if isinstance(current, ast.Name):
+            bindings = reaching(*cx.locator.place(current), current.id)
+        values = [
+            binding.value
+            for binding in sorted(bindings, key=lambda binding: binding.serial)
+            if binding.how in (How.VALUE, How.DECLARED) and not binding.steps
+            if isinstance(binding.value, ast.expr) and binding.value in cx.outline.parents
+        ]
+        pending += [value for value in values if value not in seen]
+        seen.update(values)
+        if not values or len(values) < len(bindings):
+            found.append(current)
+    return found
