@@ -34,7 +34,7 @@ class Mod(sympy.Function):
 HEADER = "import sympy\n\nfrom mini.ops import FloorDiv\n\n\ndef half(size: sympy.Expr):\n"
 BUGGY = HEADER + "    return size // 2\n"
 FIXED = HEADER + "    return FloorDiv(size, 2)\n"
-UNSAFE = HEADER + "    return size // -2\n"
+UNSAFE = HEADER.replace("sympy.Expr", "sympy.Expr | int") + "    return size // 2\n"
 OUTSIDE_INFLUENCES = (
     "CONDA_PREFIX",
     "GITHUB_ACTIONS",

@@ -34,7 +34,7 @@ def test_fix_applies_unsafe_fixes_only_on_request(project):
     assert (run.status, project.read("mini/a.py"), project.read("mini/b.py")) == (1, FIXED, UNSAFE)
     assert "Fixed 1 finding in 1 file." in run.out
     assert project.run("--fix", "--unsafe-fixes").status == 0
-    assert "FloorDiv(size, -2)" in project.read("mini/b.py")
+    assert "FloorDiv(size, 2)" in project.read("mini/b.py")
 
 
 def test_exit_non_zero_on_fix(project):
