@@ -169,8 +169,6 @@ class Masker:
 
     def graft(self, tree: ast.AST) -> None:
         """Give the masked text's tree what the masks hid."""
-        for parameter in self._type_parameters:
-            self._check_type_parameter(parameter)
         strings = StringBuilder(self._table, self._parse_expression)
         # The list is complete before any graft, so that grafted nodes are not visited.
         for node in list(ast.walk(tree)):
@@ -207,7 +205,11 @@ class Masker:
         self._table.place(node, element.start, element.start + length)
         return node
 
-    def _check_type_parameter(self, parameter: Range) -> None:
+    def type_parameters(self) -> frozenset[str]:
+        """The names that the masked lists declare. Raises SourceError for a malformed one."""
+        return frozenset(map(self._read_type_parameter, self._type_parameters))
+
+    def _read_type_parameter(self, parameter: Range) -> str:
         """`name`, then an optional `: bound`, then an optional `= default`."""
         name = _TYPE_PARAMETER.match(self._code, *parameter)
         if not name or not name[1].isidentifier() or keyword.iskeyword(name[1]):
@@ -224,6 +226,7 @@ class Masker:
             self._parse_expression(Range(parameter.end - len(default), parameter.end))
         elif position < parameter.end:
             raise self._table.error("invalid type parameter", position)
+        return name[1]
 
 
 def _start(node: ast.expr) -> tuple[int, int]:

@@ -6,7 +6,7 @@ import re
 import sys
 import warnings
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from symlint.source.errors import TOO_DEEP, SourceError, explain
 from symlint.source.fstrings import StringBuilder, misplaced_strings, strings_on
@@ -20,21 +20,24 @@ _OLDEST_SYNTAX = (3, 11)
 _STACK_BYTES = 256 << 20
 
 
-def parse(table: LineTable) -> ast.Module:
+class Parsed(NamedTuple):
+    tree: ast.AST
+    type_parameters: frozenset[str] = frozenset()
+
+
+def parse(table: LineTable) -> Parsed:
     if (null := table.text.find("\0")) >= 0:
         raise table.error("the file contains a NUL byte", null)
     with warnings.catch_warnings(action="ignore"):
         try:
-            tree = _parse(table, "exec")
+            return _parse(table, "exec")
         except MemoryError:  # How CPython reports that its parser's own stack is full.
             raise SourceError(TOO_DEEP) from None
         except RecursionError:
-            tree = _parse_on_fresh_stack(table)
-    assert isinstance(tree, ast.Module)
-    return tree
+            return _parse_on_fresh_stack(table)
 
 
-def _parse_on_fresh_stack(table: LineTable) -> ast.AST:
+def _parse_on_fresh_stack(table: LineTable) -> Parsed:
     """The recursion limit also counts the caller's frames, which must not decide the outcome."""
     import threading
     from concurrent.futures import ThreadPoolExecutor
@@ -50,7 +53,7 @@ def _parse_on_fresh_stack(table: LineTable) -> ast.AST:
     return future.result()
 
 
-def _parse(table: LineTable, mode: _Mode) -> ast.AST:
+def _parse(table: LineTable, mode: _Mode) -> Parsed:
     if sys.version_info >= (3, 15) and re.search(r"\{(?:[\s\\]|#.*+)*+\*\*", table.text):
         # `feature_version` lets `{**a for a in b}` through, as a DictComp with no value.
         return _parse_masked(table, mode)
@@ -63,10 +66,10 @@ def _parse(table: LineTable, mode: _Mode) -> ast.AST:
     if MISPLACES_FSTRINGS:
         for node in misplaced_strings(tree, table):
             node.values = _string_values(table, node)
-    return tree
+    return Parsed(tree)
 
 
-def _parse_masked(table: LineTable, mode: _Mode) -> ast.AST:
+def _parse_masked(table: LineTable, mode: _Mode) -> Parsed:
     from symlint.source.masking import Masker
 
     masker = Masker(table, partial(_parse_expression, table))
@@ -81,8 +84,9 @@ def _parse_masked(table: LineTable, mode: _Mode) -> ast.AST:
         raise SourceError(explain(error.msg), line, table.column(line, utf8_offset)) from None
     if masker.unreadable:
         raise masker.unreadable
+    type_parameters = masker.type_parameters()
     masker.graft(tree)
-    return tree
+    return Parsed(tree, type_parameters)
 
 
 def true_parts(table: LineTable, tree: ast.AST, line: int) -> dict[ast.AST, ast.expr]:
@@ -118,7 +122,7 @@ def _parse_expression(table: LineTable, where: Range) -> ast.expr:
         return name
     inner = LineTable(f"({text}\n)")
     try:
-        tree = _parse(inner, "eval")
+        tree = _parse(inner, "eval").tree
     except SourceError as error:
         offset = where.start - 1 + inner.offset(error.line, error.column)
         raise table.error(str(error), min(max(offset, where.start), where.end)) from None

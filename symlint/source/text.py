@@ -26,7 +26,10 @@ class Source:
         self.data = data
         self.text, self.encoding = encoding.decode(data)
         self._table = LineTable(self.text)
-        self.tree = parse(self._table)
+        tree, self.type_parameters = parse(self._table)
+        """The names declared as in `def f[T]`, anywhere in the file. The tree has no such lists."""
+        assert isinstance(tree, ast.Module)
+        self.tree = tree
         self._true_parts: dict[ast.AST, ast.expr] = {}
         self._lines_put_right: set[int] = set()
 
@@ -58,11 +61,7 @@ class Source:
 
     def comments(self) -> list[tuple[Span, str]]:
         """In order, each from its `#` to the end of its line."""
-        position = self._table.position
-        return [
-            (Span(*position(start), *position(end)), self.text[start:end])
-            for start, end in self._scanned.comments
-        ]
+        return list(self._comments)
 
     def is_echoed(self, node: ast.expr) -> bool:
         """Whether the program prints the node's own text, as in `f"{a // b=}"`."""
@@ -100,6 +99,14 @@ class Source:
     @cached_property
     def _scanned(self) -> Scanner:
         return scan(self.text, 0, len(self.text))
+
+    @cached_property
+    def _comments(self) -> list[tuple[Span, str]]:
+        position = self._table.position
+        return [
+            (Span(*position(start), *position(end)), self.text[start:end])
+            for start, end in self._scanned.comments
+        ]
 
     @cached_property
     def _echoes(self) -> list[Range]:

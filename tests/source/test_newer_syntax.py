@@ -64,6 +64,11 @@ def test_newer_syntax_reads_as_older(newer, older, newline):
     assert len(divisions) == text.count("a // b")
 
 
+def test_the_names_of_type_parameters_are_kept():
+    source = Source(b"type A[T: B] = C\nclass D[*Ts]:\n  def f[**P = E](x): 0")
+    assert source.type_parameters == {"T", "Ts", "P"}
+
+
 def test_masking_leaves_older_code_alone():
     masked = Source(f"{LOOKALIKES}type X = 1".encode()).tree
     masked.body.pop()
