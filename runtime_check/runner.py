@@ -12,7 +12,7 @@ from typing import Any
 
 from runtime_check.errors import VerifyError
 from runtime_check.process import Worker, WorkerLost
-from runtime_check.results import SIDES, Machine, Mode, Outcome, Plan, ScenarioResult, Side
+from runtime_check.results import SIDES, Machine, Mode, Outcome, Plan, ScenarioResult, Side, Status
 from runtime_check.timing import ROUNDS, Timing
 from runtime_check.verdicts import judge_scenario
 
@@ -117,8 +117,8 @@ class _Task:
         self._retire_worker()
 
     def _ask(self, request: str, program: str, **arguments: Any) -> dict[str, Any] | None:
-        """The reply, or None once the program has failed."""
-        if program in self.outcomes and self.outcomes[program].failed:
+        """The reply, or None once the program has failed or was skipped."""
+        if program in self.outcomes and self.outcomes[program].status != "ok":
             return None
         with self._lock:
             if self._stopped:
@@ -140,7 +140,8 @@ class _Task:
                 self.outcomes[name] = lost.outcome
             return None
         if "error" in reply:
-            self.outcomes[program] = Outcome("crashed", reply["error"], reply["traceback"])
+            status: Status = "skipped" if reply.get("skip") else "crashed"
+            self.outcomes[program] = Outcome(status, reply["error"], reply["traceback"])
             return None
         return reply
 
@@ -185,7 +186,7 @@ def _time(plan: Plan, tasks: Sequence[_Task]) -> None:
                 if (milliseconds := task.time_once(program)) is not None:
                     rounds[task.side].append(milliseconds)
         for task in sides:
-            if not task.outcomes[program].failed:
+            if task.outcomes[program].status == "ok":
                 task.outcomes[program].timing = Timing(tuple(rounds[task.side]))
             task.stop()
 

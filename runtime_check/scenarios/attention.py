@@ -26,7 +26,7 @@ def _program(function: Any, device: str, length: int, *, backward: bool = False)
         torch.randn(shape, device=device, dtype=torch.bfloat16, requires_grad=backward)
         for _ in range(3)
     )
-    # Keys read past the end of 2000 move the result by 2% or less; rounding moves it by 0.3%.
+    # Tighter than bf16's default, which a few keys read past the end could hide in.
     return Program(
         function,
         [inputs],

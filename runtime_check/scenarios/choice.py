@@ -6,6 +6,9 @@ from typing import Any
 import torch
 
 from runtime_check import Kernel, Program, Scenario
+from runtime_check.errors import Unsupported
+
+_choice_counts: list[int] = []
 
 
 def reversed_choices(device: str) -> Program:
@@ -20,9 +23,6 @@ def reversed_choices(device: str) -> Program:
     return Program(function, [(a, b)], options={"deterministic": True, "max_autotune": True})
 
 
-_choice_counts: list[int] = []
-
-
 def _reverse(choices: list[Any]) -> list[Any]:
     _choice_counts.append(len(choices))
     return choices[::-1]
@@ -30,7 +30,7 @@ def _reverse(choices: list[Any]) -> list[Any]:
 
 def _template_chosen(kernels: Sequence[Kernel]) -> str | None:
     if max(_choice_counts, default=0) < 2:
-        raise LookupError("Inductor had no Triton template to choose on this GPU")
+        raise Unsupported("Inductor offers no Triton template on this GPU")
     if any("tt.dot" in kernel.ttir for kernel in kernels):
         return "a Triton template is chosen over the extern kernel"
     return None

@@ -2,7 +2,8 @@
 
 An arithmetic result conforms if it is within one unit in the last place of the exact one. That
 fails where a backend rounds a scalar to 16 bits before it computes. A comparison must be exact,
-with its scalar rounded to the tensor's dtype, as type promotion prescribes.
+either with its scalar as written or with that rounded to the tensor's dtype, as type promotion has
+it: eager takes the second reading and compiled code the first.
 """
 
 import operator
@@ -12,6 +13,7 @@ from typing import Any
 
 import torch
 
+from runtime_check.errors import Unsupported
 from runtime_check.results import Outcome
 from runtime_check.scenario import Probe
 
@@ -32,11 +34,12 @@ class _Case:
     def __call__(self, x: Any, y: Any) -> Any:
         return getattr(operator, self.operation)(*self.operands(x, y))
 
-    def exact(self, x: Any, y: Any) -> Any:
+    def exact_results(self, x: Any, y: Any) -> list[Any]:
         left, right = self.operands(x.double(), y.double())
+        readings = [right]
         if self.operation in _COMPARISONS and isinstance(right, float):
-            right = torch.tensor(right, dtype=x.dtype).item()
-        return getattr(operator, self.operation)(left, right)
+            readings.append(torch.tensor(right, dtype=x.dtype).item())
+        return [getattr(operator, self.operation)(left, reading) for reading in readings]
 
 
 def _cases() -> Iterator[_Case]:
@@ -80,7 +83,7 @@ def _run(device: str) -> Outcome:
         torch.ones(1).to(device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).partition("\n")[0].partition(". ")[0]
-        return Outcome("skipped", f"the device is not usable here ({cause})")
+        raise Unsupported(f"the device is not usable here ({cause})") from error
 
     cases = list(_cases())
 
@@ -96,7 +99,8 @@ def _run(device: str) -> Outcome:
         for way, function in (("eager", every_case), ("compiled", compiled)):
             for case, actual in zip(cases, function(x.to(device), y.to(device)), strict=True):
                 total += 1
-                if not conforms(actual.cpu(), case.exact(x, y), dtype):
+                exact = case.exact_results(x, y)
+                if not any(conforms(actual.cpu(), each, dtype) for each in exact):
                     failed.append(f"{way} {dtype_name} {case.operation} {case.layout}")
     fault = f"{len(failed)} of {total} cases differ from float64" if failed else None
     return Outcome(fault=fault, failed_cases=failed, facts={"cases": total})

@@ -1,5 +1,6 @@
 """A cached function that reads an option keeps its answer after the option changes."""
 
+from runtime_check.errors import Unsupported
 from runtime_check.results import Outcome
 from runtime_check.scenario import Probe
 
@@ -11,7 +12,7 @@ def _run(_: str) -> Outcome:
     from torch._inductor import config, utils
 
     if not hasattr(utils, "get_k_splits"):
-        return Outcome("skipped", "this torch has no get_k_splits")
+        raise Unsupported("this torch has no get_k_splits")
 
     def splits(limit: int) -> int:
         with config.patch({"triton.num_decompose_k_splits": limit}):
@@ -19,7 +20,7 @@ def _run(_: str) -> Outcome:
 
     first, lowered = splits(_HIGH_LIMIT), splits(_LOW_LIMIT)
     if first <= _LOW_LIMIT:
-        return Outcome("skipped", f"get_k_splits gives {first} splits, too few to show a stale one")
+        raise Unsupported(f"get_k_splits gives {first} splits, too few to show a stale one")
     facts = {"splits at first": first, f"splits once the limit is {_LOW_LIMIT}": lowered}
     if hasattr(utils.get_k_splits, "cache_clear"):
         utils.get_k_splits.cache_clear()

@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from runtime_check.errors import VerifyError
+from runtime_check.errors import Unsupported, VerifyError
 
 _LONGEST_REASON = 200
 
@@ -31,8 +31,8 @@ def _answer(overlay: Path, request: str, arguments: dict[str, Any]) -> dict[str,
         from runtime_check.worker.requests import HANDLERS
 
         return HANDLERS[request](**arguments)
-    except VerifyError as error:
-        return {"error": str(error), "traceback": None}
+    except (Unsupported, VerifyError) as error:
+        return {"error": str(error), "traceback": None, "skip": isinstance(error, Unsupported)}
     except (Exception, SystemExit) as error:
         first_line = str(error).strip().partition("\n")[0][:_LONGEST_REASON]
         reason = f"{type(error).__name__}: {first_line}".removesuffix(": ")

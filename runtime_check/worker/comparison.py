@@ -97,6 +97,8 @@ def _errors(actual: Any, expected: Any) -> tuple[float, float]:
         difference = (ours - theirs).abs().masked_fill(equal, 0)
         if not difference.isfinite().all():
             return math.inf, math.inf
+        if not (expected.is_floating_point() or expected.is_complex()):
+            difference = difference.maximum(~equal)  # Unequal integers can share a float64.
         squared_error += difference.square().sum().item()
         squared_norm += theirs.abs().nan_to_num(0, 0).square().sum().item()
         largest = max(largest, difference.max().item())
