@@ -17,6 +17,7 @@ from symlint.semantic.helpers import HelperDivision
 from symlint.semantic.inference import Inference
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import integer_literal, key_of, last_name, walk_own
+from symlint.semantic.types import holds_symbolic, made_concrete
 from symlint.semantic.uses import Sink, Use
 from symlint.semantic.values import Value
 
@@ -50,9 +51,6 @@ class Model:
         """The LibCST node of an expression. None for anything else."""
         found = self.site(code)
         return self.fragments.cst_of(found) if isinstance(found, ast.expr) else None
-
-    def is_same(self, first: Code, second: Code) -> bool:
-        return self.site(first) is self.site(second)
 
     def negation_around(self, code: Code) -> Code | None:
         """The `not` whose operand this is."""
@@ -113,7 +111,10 @@ class Model:
     # Values
 
     def value(self, code: Code) -> Value:
-        return Value(self.inference.type_of(self.expression(code)))
+        cx, node = self.inference, self.expression(code)
+        found = cx.type_of(node)
+        is_static = holds_symbolic(found) and exemptions.has_static_shapes(cx, node)
+        return Value(made_concrete(found) if is_static else found)
 
     def explain(self, code: Code, *, hinted: bool = True) -> str:
         """Why the value is symbolic, or has its class. `hinted`: weak evidence counts too."""

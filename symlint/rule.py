@@ -2,21 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import ClassVar
 
 import libcst as cst
 
+from symlint.engine.operands import Operand
 from symlint.findings import Severity
 from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model
 
-
-class Operand(Enum):
-    SYMBOLIC = auto()
-    """An operand, or an argument, may be a symbolic value."""
-    OF_UNRELATED_CLASS = auto()
-    """The subject of a class test has known classes, unrelated to the tested ones."""
+__all__ = ["Operand", "Rule", "Screen"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +63,6 @@ class Rule(cst.CSTVisitor):
         fixer: Fixer | None = None,
         covers: Iterable[Code] = (),
     ) -> None:
-        """`help` defaults to the fixer's replacement. `covers` are nodes that need no other report."""
+        """`help` defaults to the fixer's replacement. Nodes in `covers` get no other report."""
         report = Report(code, message, severity, tuple(notes), help, fixer, tuple(covers))
         self.reports.append(report)

@@ -10,7 +10,7 @@ from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model, Sink, Use
 from symlint.profiles.names import Reference
 
-_ABS = Reference("builtins", "abs")
+_ABS, _SYMPY_ABS = Reference("builtins", "abs"), Reference("sympy", "Abs")
 _NEEDS_A_NUMBER = {
     Sink.ORDERING: "an ordering test",
     Sink.CONCRETE: "a conversion to a Python number",
@@ -90,7 +90,8 @@ def remainder(model: Model, fixer: Fixer, division: Division, mod: Reference) ->
     if not model.value(dividend).is_nonnegative:
         fixer.unsafe(f"{model.quote(dividend)} may be negative, which `{mod.name}` does not allow")
         if division.uses and all(use.against_zero and use.unchanged for use in division.uses):
-            dividend = fixer.call(_ABS, dividend)  # a remainder is zero whatever the sign
+            # Whether a remainder is zero does not depend on the sign.
+            dividend = fixer.call(_ABS if fixer.has_builtin("abs") else _SYMPY_ABS, dividend)
         else:
             mod = model.profile.signed_mod or mod
     return fixer.call(mod, dividend, division.divisor)

@@ -149,8 +149,6 @@ class Visitor(Rule):
             return
         fixer = self.fixer(tested)
         relation = fixer.call(_EQ, self._operand(fixer, tested), cst.Integer("0"))
-        if not use.through_variable and not model.is_same(use.operand, remainder):
-            fixer.unsafe("the remainder is part of a larger condition")
         self._prove(fixer, tested, relation, negated=True)
         self.report(
             tested,
@@ -210,7 +208,9 @@ class Visitor(Rule):
         if found and self.profile.mod:
             return division.remainder(model, fixer, found, self.profile.mod)
         value = model.value(node)
-        if not (value.is_number or isinstance(node, cst.Integer)):
+        if value.may_be_bool or not value.may_be_number:
+            fixer.impossible(f"sympy does not compare {model.quote(node)} as a number")
+        elif not value.is_number:
             fixer.unsafe(f"{model.quote(node)} may be something that sympy cannot compare")
         return node
 

@@ -103,7 +103,7 @@ def _children(concrete: cst.CSTNode, abstract: ast.AST) -> _Pairs:
         case cst.Tuple() | cst.List() | cst.Set(), ast.Tuple() | ast.List() | ast.Set():
             values = [element.value for element in concrete.elements]
             return zip(values, map(_unstarred, abstract.elts), strict=True)
-        case (cst.NamedExpr(), ast.NamedExpr()) | (cst.AugAssign(), ast.AugAssign()):
+        case cst.NamedExpr() | cst.AugAssign(), ast.NamedExpr() | ast.AugAssign():
             return (concrete.target, abstract.target), (concrete.value, abstract.value)
         case cst.Lambda(), ast.Lambda():
             return [(concrete.body, abstract.body)]

@@ -1,15 +1,13 @@
 """Picks the nodes that a rule's screens let through, on the `ast` side, where it is cheap."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import libcst as cst
 
+from symlint.engine.operands import HAS_OPERAND
 from symlint.model import Model
-from symlint.rule import Operand, Screen
-from symlint.semantic import class_tests
-from symlint.semantic import types as t
-from symlint.semantic.scopes import Scope
+from symlint.rule import Screen
 from symlint.semantic.syntax import last_name, start_of
 
 Node = ast.expr | ast.stmt | ast.pattern
@@ -52,7 +50,9 @@ class Screening:
             node
             for screen in screens
             for node in self.by_shape(screen)
-            if self._wide_open or not screen.operand or _OPERANDS[screen.operand](self._model, node)
+            if self._wide_open
+            or not screen.operand
+            or HAS_OPERAND[screen.operand](self._model, node)
         }
         return sorted(
             nodes, key=lambda node: (start_of(node), node.end_lineno, node.end_col_offset)
@@ -92,34 +92,3 @@ class Screening:
 
 def _operators(node: Node) -> list[ast.AST]:
     return list(node.ops) if isinstance(node, ast.Compare) else [getattr(node, "op", node)]
-
-
-def _has_symbolic_operand(model: Model, node: Node) -> bool:
-    if isinstance(node, ast.Call):
-        operands = [*node.args, *(keyword.value for keyword in node.keywords)]
-    else:
-        operands = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-    is_format = isinstance(node, ast.BinOp) and isinstance(getattr(node.left, "value", 0), str)
-    return not is_format and any(t.holds_symbolic(model.inference.type_of(o)) for o in operands)
-
-
-def _has_subject_of_unrelated_class(model: Model, node: Node) -> bool:
-    cx = model.inference
-    test = class_tests.class_test(cx, node)
-    if test is None or class_tests.is_defensive(cx, node):
-        return False
-    tested = class_tests.classes_in(cx, test)
-    if not all(isinstance(cls, Scope) for cls in tested):
-        return False
-    held = model.subject(test).classes
-    return bool(held) and not any(
-        isinstance(other, Scope) and class_tests.are_related(cx, cls, other)
-        for cls in held
-        for other in tested
-    )
-
-
-_OPERANDS: dict[Operand, Callable[[Model, Node], bool]] = {
-    Operand.SYMBOLIC: _has_symbolic_operand,
-    Operand.OF_UNRELATED_CLASS: _has_subject_of_unrelated_class,
-}

@@ -28,6 +28,10 @@ class Fixer:
             node = cst.Attribute(node, cst.Name(name))
         return node
 
+    def has_builtin(self, name: str) -> bool:
+        """Whether a built-in goes by its own name here."""
+        return self._importer.has_builtin(name)
+
     def call(self, function: Reference, *arguments: cst.BaseExpression) -> cst.Call:
         return cst.Call(self.refer(function), [cst.Arg(argument) for argument in arguments])
 
@@ -38,6 +42,8 @@ class Fixer:
         self._rewrite = Rewrite(self._model.inference, self._model.fragments, node, replacement)
         if isinstance(node, ast.expr) and self._model.inference.module.source.is_echoed(node):
             self.impossible("the f-string prints this expression's own text")
+        if isinstance(node, ast.AugAssign) and node.target.end_lineno != node.lineno:
+            self.impossible("the target spans several lines")
         return self
 
     def release(self, code: Code) -> None:

@@ -6,7 +6,7 @@ import sys
 
 from symlint.findings import Edit, Span
 from symlint.semantic.modules import Module
-from symlint.semantic.syntax import Definition, FunctionNode, first_line
+from symlint.semantic.syntax import Definition, first_line
 from symlint.source import Source
 
 _WIDTH = 88
@@ -38,7 +38,7 @@ def _above_comments(source: Source, line: int) -> int:
     }
     while top - 1 in comment_lines:
         top -= 1
-    return line if top == 1 else top
+    return line if top <= 2 else top  # a coding line may be the second
 
 
 def extend(source: Source, statement: ast.ImportFrom, aliases: list[str]) -> list[Edit]:
@@ -62,6 +62,9 @@ def extend(source: Source, statement: ast.ImportFrom, aliases: list[str]) -> lis
 
     is_bracketed = source.segment(whole).endswith(")")
     one_per_line = is_bracketed and all(_stands_alone(source, span, ", ") for span in spans)
+    one_per_line &= not any(
+        _starts_with_comma(source, n) for n in range(whole.line, whole.end_line + 1)
+    )
     edits = []
     for position, group in groups.items():
         is_last = position == len(spans)
@@ -79,15 +82,24 @@ def extend(source: Source, statement: ast.ImportFrom, aliases: list[str]) -> lis
     return edits
 
 
+def _starts_with_comma(source: Source, line: int) -> bool:
+    return source.lines[line - 1].lstrip().startswith(",")
+
+
 def _code(node: ast.Module | Definition) -> list[ast.stmt]:
     """The statements that an import may precede."""
     body = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
     return [s for s in body if not (isinstance(s, ast.ImportFrom) and s.module == "__future__")]
 
 
-def has_room(source: Source, function: FunctionNode) -> bool:
-    """Whether the function's first statement starts a line."""
-    return not _before(source, source.span(_code(function)[0])).strip()
+def has_room(source: Source, home: ast.Module | Definition) -> bool:
+    """Whether the first statement that an import may precede starts a logical line."""
+    first = _code(home)[0]
+    line = first_line(first)
+    is_continued = line > 1 and source.lines[line - 2].rstrip("\r\n").endswith("\\")
+    if line < first.lineno:
+        return not is_continued and source.lines[line - 1].lstrip().startswith("@")
+    return not is_continued and not _before(source, source.span(first)).strip()
 
 
 def add(

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from collections.abc import Iterator
 
 from symlint.findings import Edit
@@ -14,8 +15,9 @@ from symlint.semantic.inference import Inference
 from symlint.semantic.reaching import reaching
 from symlint.semantic.resolver import Variable, name_of
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import end_of, start_of
+from symlint.semantic.syntax import Definition, end_of, start_of
 
+_READS_ITS_LOCALS = re.compile(r"\b(?:locals|vars)\(\s*\)")
 _MOST_MODULES = 60  # followed in search of a cycle; beyond that, one is assumed
 
 
@@ -33,7 +35,7 @@ class Importer:
     def spell(self, reference: Reference) -> str:
         """What to write for the name that `reference` imports."""
         if reference.module == "builtins":
-            if not isinstance(self._meaning(reference.name), t.Named):
+            if not self.has_builtin(reference.name):
                 self.obstacles.append(f"`{reference.name}` is not the built-in here")
             return reference.name
         if existing := next(self._existing_spellings(reference), None):
@@ -45,6 +47,9 @@ class Importer:
         self._homes[reference.module] = home
         names = self._wanted.setdefault(reference.module, {})
         return names.setdefault(reference.name, self._free_name(reference))
+
+    def has_builtin(self, name: str) -> bool:
+        return isinstance(self._meaning(name), t.Named)
 
     def edits(self) -> list[Edit]:
         module, edits = self._cx.module, []
@@ -78,8 +83,23 @@ class Importer:
             block = next(b for b in _blocks(self._cx.outline.parents[statement]) if statement in b)
             ancestors = {self._statement, *self._cx.outline.ancestors(self._statement)}
             return not ancestors.isdisjoint(block[block.index(statement) + 1 :])
-        is_deferred = scope.parent is None and self._scope.owner.is_function
-        return is_deferred or end_of(statement) <= start_of(self._statement)
+        # A late import may be there because of a cycle, so a function may run before it does.
+        is_deferred = isinstance(statement, Definition) and self._scope.owner.is_function
+        return (is_deferred and scope.parent is None) or end_of(statement) <= start_of(
+            self._statement
+        )
+
+    def _is_stable(self, variable: Variable) -> bool:
+        """Whether a name is only ever bound by imports, or by one definition."""
+        scope, name = variable
+        bindings = scope.graph.bindings[name]
+        stars = scope.graph.bindings.get("*", ())
+        return (
+            [binding.how for binding in bindings]
+            in ([How.IMPORT] * len(bindings), [How.DEFINITION])
+            and name not in scope.rebound_elsewhere
+            and all(star.serial < bindings[0].serial for star in stars)
+        )
 
     def _existing_spellings(self, reference: Reference) -> Iterator[str]:
         resolver = self._cx.resolver
@@ -92,7 +112,7 @@ class Importer:
                         spelling is not None
                         and self._meaning(name) == Variable(scope, name)
                         and self._has_run(scope, binding.statement)
-                        and all(other.how is binding.how for other in bindings)
+                        and self._is_stable(Variable(scope, name))
                         and resolver.qualified_name(scope, parse_quoted(spelling) or scope.node)
                         == wanted
                     ):
@@ -108,19 +128,25 @@ class Importer:
         for name in itertools.chain([reference.name, prefix + reference.name], numbered):
             meaning = self._meaning(name)
             if meaning == t.Named(f"?.{name}"):
-                is_free = not self._may_come_from_star(name)
+                is_free = not self._may_be_bound_unseen(name)
             else:
                 # Imported already, but only for type checking, or too late.
-                is_global = isinstance(meaning, Variable) and meaning.scope.parent is None
-                origin = name_of(resolver.follow(meaning)) if meaning and is_global else None
-                is_free = origin == resolver.canonical(reference.imported)
+                is_free = (
+                    isinstance(meaning, Variable)
+                    and meaning.scope.parent is None
+                    and self._is_stable(meaning)
+                    and name_of(resolver.follow(meaning)) == resolver.canonical(reference.imported)
+                )
             if is_free and name not in taken:
                 return name
         raise AssertionError("the names are endless")
 
-    def _may_come_from_star(self, name: str) -> bool:
-        has_star = "*" in self._cx.module.scope.graph.bindings
-        return has_star and bool(self._cx.outline.mentions(name))
+    def _may_be_bound_unseen(self, name: str) -> bool:
+        scope = self._cx.module.scope
+        has_star = "*" in scope.graph.bindings
+        return name in scope.rebound_elsewhere or (
+            has_star and bool(self._cx.outline.mentions(name))
+        )
 
     def _home_for(self, reference: Reference) -> Scope | ast.ImportFrom | None:
         """The import to extend, or the scope that gets a new one."""
@@ -138,11 +164,15 @@ class Importer:
                     and (scope.is_function or not is_cyclic)
                 ):
                     return statement
-        function = next(scope for scope in self._enclosing())
-        if not is_cyclic and (self._loads_sympy() or not function.is_function):
-            return module.scope
-        has_room = function.is_function and import_edits.has_room(module.source, function.function)
-        return function if has_room else None
+        nearest = next(self._enclosing())
+        homes = [module.scope] * (
+            not is_cyclic and (self._loads_sympy() or not nearest.is_function)
+        )
+        if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.text):
+            homes.append(nearest)
+        return next(
+            (home for home in homes if import_edits.has_room(module.source, home.node)), None
+        )
 
     def _loads_sympy(self) -> bool:
         """A module that does without sympy until it is used must go on doing so."""

@@ -1,4 +1,4 @@
-"""Turns a replacement node into the smallest edits: what it reuses of the old code is not touched."""
+"""Turns a replacement into the smallest edits: the old code that it reuses is not touched."""
 
 import ast
 import re

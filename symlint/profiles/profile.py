@@ -119,6 +119,7 @@ class Profile:
     index_arguments: Table[int] = _setting(_table(_position), {})
     concrete_tests: Table[bool] = _setting(_names, [])
     symbolic_tests: Table[bool] = _setting(_names, [])
+    dynamic_shape_tests: Table[bool] = _setting(_names, [])
 
     collections: Table[bool] = _setting(_names, [])
     sympy_classes: Table[ast.expr] = _setting(_table(_type), {})

@@ -21,8 +21,15 @@ def as_number(atom: Atom) -> Number | None:
 
 
 def binary(operator: ast.operator, left: Type, right: Type) -> Type:
+    if _is_number_or_many(left) or _is_number_or_many(right):
+        left, right = (tuple(filter(as_number, side)) or side for side in (left, right))
     pairs = ((a, b) for a in _operands(left) for b in _operands(right))
     return t.union([_binary(operator, a, b) for a, b in pairs])
+
+
+def _is_number_or_many(type_: Type) -> bool:
+    """As from `sympy.symbols`. Arithmetic shows that it is the number."""
+    return {type(atom) for atom in type_} == {Number, t.Collection} and t.holds_symbolic(type_)
 
 
 def _operands(type_: Type) -> Type:

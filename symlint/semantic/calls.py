@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symlint.semantic import standard_library
 from symlint.semantic import types as t
 from symlint.semantic.arithmetic import derived_from
 from symlint.semantic.callees import Callee
-from symlint.semantic.frames import CallSite, Env, Frame
+from symlint.semantic.frames import CallSite, Env
 from symlint.semantic.syntax import decorator_names, parameters_of
 from symlint.semantic.types import Atom, Type
 
 if TYPE_CHECKING:
     from symlint.semantic.inference import Inference
 
-_DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
 _EXITS = frozenset({"sys.exit", "builtins.exit", "os._exit"})
 
 
@@ -44,7 +44,7 @@ def _from_profile(cx: Inference, fact: ast.expr, call: ast.Call, env: Env) -> Ty
         )
         if result == t.NUMERAL and call.args:
             return t.made_concrete(derived_from(cx.infer(call.args[0], env)))
-        return t.SIZE if result == t.EXPR and is_signed else result
+        return t.map_leaves(result, lambda a: t.SIZE[0] if is_signed and a == t.EXPR[0] else a)
     return cx.annotations.from_profile(fact, _arguments(cx, call, env))
 
 
@@ -66,18 +66,6 @@ def _own_result(cx: Inference, atom: Atom, call: ast.Call, env: Env) -> Type:
     return t.UNKNOWN
 
 
-def frame_for(cx: Inference, function: t.Function, site: CallSite | None) -> Frame:
-    """The frame of one call, so that one caller's arguments never reach another's result."""
-    plain = cx.frame(function.scope)
-    if site is None or site.env.frame.depth >= _DEEPEST_CALL:
-        return plain
-    key = function, site
-    if key not in cx.call_frames:
-        parent, depth = function.closure or plain.parent, site.env.frame.depth + 1
-        cx.call_frames[key] = Frame(function.scope, parent, call=site, depth=depth)
-    return cx.call_frames[key]
-
-
 def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> Type:
     scope, node = function.scope, function.scope.function
     assert scope.parent is not None
@@ -85,10 +73,10 @@ def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> T
         return t.UNKNOWN
     declared = cx.annotations.declared(scope.parent, node.returns)
     if not any(map(t.is_unknown, declared)):
-        return _for_these_arguments(cx, function, site, declared)
+        return t.map_leaves(_for_these_arguments(cx, function, site, declared), _trusted)
     if scope.is_generator:
         return t.collection_of(t.UNKNOWN)
-    graph, frame = scope.graph, frame_for(cx, function, site)
+    graph, frame = scope.graph, cx.call_frame(function, site)
     if not graph.returns:
         return t.UNKNOWN  # abstract, most likely
 
@@ -104,6 +92,11 @@ def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> T
         return t.either(found, t.UNKNOWN) if may_be_overridden else found
 
     return cx.solve((frame, node), compute)
+
+
+def _trusted(atom: Atom) -> Atom:
+    """A function that says it returns an `int` is believed, since it makes the value itself."""
+    return replace(atom, declared=False) if isinstance(atom, t.Number) else atom
 
 
 def _for_these_arguments(

@@ -53,7 +53,7 @@ def are_related(cx: Inference, first: Scope, second: Scope) -> bool:
 
 
 def are_disjoint(cx: Inference, held: Scope, tested: Scope) -> bool:
-    """Whether nothing that passes for a `held` can be a `tested`, anywhere in the trees in sight."""
+    """Whether nothing that passes for a `held` can be a `tested`, in any tree in sight."""
     hierarchy = cx.hierarchy
     if are_related(cx, held, tested) or not (
         hierarchy.is_plain(held) and hierarchy.is_plain(tested)
@@ -117,7 +117,7 @@ def attributes_guarded(cx: Inference, test: ClassTest) -> set[str]:
 def classes_built_by(cx: Inference, cls: Scope) -> list[Scope]:
     """The classes in the tree that the methods of a class construct."""
     cx.resolver.witness.note_lookup(cls, ALL_NAMES)
-    built = []
+    built: list[Scope] = []
     for name in cls.graph.bindings:
         for binding in cx.resolver.bindings(cls, name):
             if binding.how is How.DEFINITION and isinstance(binding.statement, FunctionNode):

@@ -8,13 +8,14 @@ from symlint.semantic.syntax import integer_literal
 from symlint.semantic.types import Atom, Type
 
 
-def _present(type_: Type) -> Type:
-    """None is dropped, since code that goes on to use the value has ruled it out."""
-    return t.without_none(type_) or (t.UNKNOWN if type_ else t.NEVER)
+def _containers(type_: Type) -> Type:
+    """Code that goes on to take a value apart has ruled out None and numbers."""
+    kept = [a for a in t.without_none(type_) if not isinstance(a, t.Number) or t.is_unknown(a)]
+    return tuple(kept) if kept or not type_ else t.UNKNOWN
 
 
 def element_of(type_: Type) -> Type:
-    return t.union([_element(atom) for atom in _present(type_)])
+    return t.union([_element(atom) for atom in _containers(type_)])
 
 
 def _element(atom: Atom) -> Type:
@@ -24,8 +25,6 @@ def _element(atom: Atom) -> Type:
         return t.union(atom.items)
     if isinstance(atom, t.Mapping):
         return atom.key
-    if isinstance(atom, t.Number) and atom.kind is not t.Kind.OPAQUE:
-        return t.NEVER
     return t.STR if atom == t.STR[0] else t.UNKNOWN
 
 
@@ -34,7 +33,7 @@ def value_of(type_: Type) -> Type:
 
 
 def unpacked(type_: Type, step: Unpacking) -> Type:
-    fitting = [atom for atom in _present(type_) if _fits(atom, step)]
+    fitting = [atom for atom in _containers(type_) if _fits(atom, step)]
     return (
         t.union([_unpacked(atom, step) for atom in fitting]) if fitting or not type_ else t.UNKNOWN
     )
@@ -60,7 +59,7 @@ def _unpacked(atom: Atom, step: Unpacking) -> Type:
 
 
 def subscripted(type_: Type, index: ast.expr) -> Type:
-    return t.union([_subscripted(atom, index) for atom in _present(type_)])
+    return t.union([_subscripted(atom, index) for atom in _containers(type_)])
 
 
 def _subscripted(atom: Atom, index: ast.expr) -> Type:

@@ -1,10 +1,13 @@
 """Code in which Python's operators are not a mistake."""
 
 import ast
+from collections.abc import Iterator
 
 from symlint.profiles.names import is_within
+from symlint.semantic.flow import Assumption
 from symlint.semantic.inference import Inference
 from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import last_name
 
 
 def is_deliberate(cx: Inference, scope: Scope) -> bool:
@@ -27,3 +30,29 @@ def is_kernel(cx: Inference, scope: Scope) -> bool:
                 return True
         scope = scope.parent
     return False
+
+
+def has_static_shapes(cx: Inference, node: ast.AST) -> bool:
+    """Whether every path to a node has failed one of the profile's tests for dynamic shapes."""
+    table = cx.profile.dynamic_shape_tests
+    scope, flow = cx.locator.place(node)
+    if not any(name in scope.text for name in table.last_names):
+        return False
+    while flow is not None:
+        if isinstance(flow, Assumption):
+            for call in _calls_known_false(flow.test, flow.holds):
+                if cx.callee_at(call.func).fact(table):
+                    return True
+        flow = flow.previous
+    return False
+
+
+def _calls_known_false(test: ast.expr, holds: bool) -> Iterator[ast.Call]:
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            yield from _calls_known_false(operand, not holds)
+        case ast.BoolOp(operator, values) if isinstance(operator, ast.And) == holds:
+            for value in values:
+                yield from _calls_known_false(value, holds)
+        case ast.Call() if not holds and last_name(test.func) != "isinstance":
+            yield test

@@ -19,6 +19,7 @@ class FlowGraph:
         self.start = Node(None, 0)
         self.bindings: dict[str, list[Binding]] = {}
         self.assumptions: list[Assumption] = []
+        self.asserted: set[ast.expr] = set()
         self.before: dict[ast.AST, Node | None] = {}
         """Where a statement, a loop's test or a case is evaluated. None if it is unreachable."""
         self.exits: list[tuple[int, Node]] = []
@@ -135,6 +136,7 @@ class FlowGraph:
             case ast.AugAssign():
                 self._assign(node.target, How.AUGMENTED, node, node.value)
             case ast.Assert():
+                self.asserted.add(node.test)
                 self._assume(self._current, node.test, True)
             case ast.Raise():
                 self._current = None

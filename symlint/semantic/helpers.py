@@ -3,7 +3,6 @@
 import ast
 from typing import NamedTuple
 
-from symlint.semantic import calls
 from symlint.semantic import types as t
 from symlint.semantic.exemptions import is_deliberate
 from symlint.semantic.frames import CallSite, Env, Frame, Locator
@@ -55,7 +54,10 @@ def _dividing_functions(cx: Inference, module: str) -> set[str]:
 
 def _divisions(locator: Locator) -> list[ast.BinOp | ast.AugAssign | ast.Call]:
     outline = locator.outline
-    operators = [*outline.all(ast.BinOp), *outline.all(ast.AugAssign)]
+    operators: list[ast.BinOp | ast.AugAssign] = [
+        *outline.all(ast.BinOp),
+        *outline.all(ast.AugAssign),
+    ]
     divisions = [node for node in operators if isinstance(node.op, ast.FloorDiv)]
     return [*divisions, *outline.calls("divmod")]
 
@@ -79,7 +81,7 @@ def division_in_helper(cx: Inference, call: ast.Call) -> HelperDivision | None:
             continue
         is_local = scope.module is cx.module
         alone = cx.frame(scope, hinted=is_local)
-        called = calls.frame_for(cx, function, CallSite(call, env, function.receiver))
+        called = cx.call_frame(function, CallSite(call, env, function.receiver))
         locator = Locator(scope, cx.inline)
         for node in _divisions(locator):
             if _is_symbolic(cx, locator, node, called) and not _is_symbolic(

@@ -18,11 +18,12 @@ from symlint.semantic.reaching import Place
 from symlint.semantic.resolver import Resolver
 from symlint.semantic.scopes import Scope
 from symlint.semantic.solver import Solver
-from symlint.semantic.syntax import Comprehension, Outline
+from symlint.semantic.syntax import Outline
 from symlint.semantic.types import Type
 
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
 _LONGEST_TUPLE = 40
+_DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
 
 
 class Inference:
@@ -38,7 +39,7 @@ class Inference:
         self.inline = InlineFlow()
         self.locator = Locator(module.scope, self.inline, outline)
         self.solve = Solver().solve
-        self.call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
+        self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self.sympy_uses: dict[ast.expr, ast.expr | None] = {}
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
         self._applications: dict[ast.expr, ast.Call] = {}
@@ -52,6 +53,20 @@ class Inference:
             parent = self.frame(scope.parent, hinted=hinted) if scope.parent else None
             self._frames[key] = Frame(scope, parent, hinted, flat)
         return self._frames[key]
+
+    def call_frame(self, function: t.Function, site: CallSite | None) -> Frame:
+        """The frame of one call, so that one caller's arguments never reach another's result."""
+        plain = self.frame(function.scope)
+        if site is None or site.env.frame.depth >= _DEEPEST_CALL:
+            return plain
+        key = function, site
+        if key not in self._call_frames:
+            parent, depth = function.closure or plain.parent, site.env.frame.depth + 1
+            self._call_frames[key] = Frame(function.scope, parent, call=site, depth=depth)
+        return self._call_frames[key]
+
+    def variable(self, name: str, env: Env) -> Type:
+        return variables.type_at(self, env.frame, env.flow, variables.Query(Place(name), t.NEVER))
 
     def env_at(self, node: ast.AST, *, hinted: bool = True) -> Env:
         """Where a node of the checked file is evaluated."""
@@ -143,8 +158,8 @@ class Inference:
                 return self._dictionary(keys, values, env)
             case ast.DictComp():
                 return t.mapping_of(part(node.key), part(node.value))
-            case _ if isinstance(node, Comprehension):
-                return t.collection_of(part(node.elt))
+            case ast.ListComp(element) | ast.SetComp(element) | ast.GeneratorExp(element):
+                return t.collection_of(part(element))
         return t.UNKNOWN
 
     def _any_of(self, items: list[ast.expr], env: Env) -> Type:

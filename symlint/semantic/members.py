@@ -35,7 +35,7 @@ def _attribute(cx: Inference, atom: Atom, name: str) -> Type:
     if isinstance(atom, t.Collection | t.Tuple | t.Mapping):
         return (t.Named(f"builtins.container.{name}", receiver=atom),)
     if t.is_sympy(atom) or atom == t.RELATION[0]:
-        found = cx.described(t.Named(f"sympy.Expr.{name}"))
+        found = cx.described(t.Named(f"sympy.Expr.{name}", is_member=True))
         is_number = isinstance(atom, t.Number) and atom.kind is t.Kind.NUMERAL
         return t.made_concrete(found) if is_number else found
     owner = atom.name if isinstance(atom, t.Named | t.Foreign) else "*"

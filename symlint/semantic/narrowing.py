@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symlint.semantic import types as t
-from symlint.semantic.frames import Env, argument_for
+from symlint.semantic.frames import CallSite, Env, argument_for
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import integer_literal, key_of, parameters_of
 from symlint.semantic.types import Atom, Type
@@ -21,7 +21,14 @@ _DEEPEST_INDIRECTION = 4  # tests held in variables, and predicates that call pr
 
 
 def narrow(cx: Inference, env: Env, test: ast.expr, holds: bool, key: str, type_: Type) -> Type:
-    return _Narrowing(cx, env, key, 0).apply(test, holds, type_) if type_ else type_
+    if not type_:
+        return type_
+    narrowed = _Narrowing(cx, env, key, 0).apply(test, holds, type_)
+    is_dispatch = env.frame.call is not None and test not in env.frame.scope.graph.asserted
+    if is_dispatch and not t.holds_symbolic(type_):
+        # That a helper has a branch for sympy does not mean that this caller takes it.
+        return tuple(atom for atom in narrowed if not t.is_symbolic(atom))
+    return narrowed
 
 
 def tested_classes(cx: Inference, node: ast.expr, env: Env) -> list[Scope | str | None]:
@@ -75,8 +82,8 @@ class _Narrowing:
                 return t.union(outcomes)
             case ast.NamedExpr(_, value):
                 return self.apply(value, holds, type_)
-            case ast.Name(name) if value := self._env.frame.scope.sole_value(name):
-                return self._indirectly(self._env, self._key, value, holds, type_)
+            case ast.Name(name) if held := self._env.frame.scope.sole_value(name):
+                return self._indirectly(self._env, self._key, held, holds, type_)
             case ast.Compare(left, [operator], [right]):
                 return self._comparison(left, operator, right, holds, type_)
             case ast.Attribute(value, flag) | ast.Call(ast.Attribute(value, flag), []) if (
@@ -154,7 +161,8 @@ class _Narrowing:
         """A helper whose whole job is to return a test of its argument."""
         node, graph = function.scope.function, function.scope.graph
         if len(graph.returns) != 1 or graph.returns[0] is not node.body[-1]:
-            return type_
+            is_ruled_out = t.holds_symbolic(type_) and self._rules_out(call, function, holds)
+            return t.made_concrete(type_) if is_ruled_out else type_
         test, is_bound = graph.returns[0].value, function.receiver is not None
         env = Env(self._cx.frame(function.scope), graph.before[graph.returns[0]])
         for parameter in parameters_of(node):
@@ -170,6 +178,27 @@ class _Narrowing:
                 return type_ if t.holds_symbolic(narrowed) else t.made_concrete(type_)
         return type_
 
+    def _rules_out(self, call: ast.Call, function: t.Function, holds: bool) -> bool:
+        """Whether a helper with many returns gives this answer for a concrete argument only."""
+        cx, node, graph = self._cx, function.scope.function, function.scope.graph
+        site = CallSite(call, self._env, function.receiver)
+        frame = cx.call_frame(function, site)
+        names = [
+            parameter.arg
+            for parameter in parameters_of(node)
+            if (argument := site.argument_for(node, parameter.arg)) and self._is_subject(argument)
+        ]
+        if not names or frame.call is None or len(graph.bindings[names[0]]) > 1:
+            return False
+        outcomes = []
+        for statement in graph.returns:
+            result, env = statement.value or ast.Constant(None), Env(frame, graph.before[statement])
+            if not isinstance(result, ast.Constant) or bool(result.value) == holds:
+                before = cx.variable(names[0], env)
+                outcomes.append(self._indirectly(env, names[0], result, holds, before))
+        is_exhaustive = holds or not graph.falls_off_the_end
+        return is_exhaustive and bool(outcomes) and not t.holds_symbolic(t.union(outcomes))
+
     def _origin(self, test: ast.expr) -> t.Origin:
         return t.Origin(t.Basis.TEST, test, self._env.frame.scope.owner)
 
@@ -178,6 +207,8 @@ class _Narrowing:
         if not holds:
             known = [cls for cls in classes if cls is not None]
             left = [a for a in type_ if not any(self._always_is(a, cls) for cls in known)]
+            if not left and any(isinstance(a, t.Instance) and not a.doubtful for a in type_):
+                return t.UNKNOWN  # the author expects more than the annotation lists
             # `list` and `tuple` are not told apart, so a failed test may have meant the other.
             return tuple(left) or tuple(a for a in type_ if isinstance(a, t.Collection | t.Tuple))
         instances = [self._cx.annotations.instance_of(c) if c else t.UNKNOWN for c in classes]
@@ -203,7 +234,8 @@ class _Narrowing:
         if isinstance(atom, t.Instance) and isinstance(wanted, t.Instance):
             if self._cx.hierarchy.is_subclass(atom.cls, wanted.cls):
                 return (atom,)
-            return (wanted,)
+            is_possible = self._cx.hierarchy.is_subclass(wanted.cls, atom.cls) and not atom.doubtful
+            return (replace(wanted, doubtful=not is_possible),)
         if isinstance(atom, t.Number) and isinstance(wanted, t.Number):
             if atom.kind is wanted.kind or (t.is_symbolic(atom) and wanted.kind is t.Kind.NUMERAL):
                 return (replace(atom, kind=wanted.kind, declared=False),)

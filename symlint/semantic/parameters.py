@@ -1,4 +1,4 @@
-"""The types of parameters: from the call, the annotation, or what the file does with the function."""
+"""The types of parameters: from the call, the annotation, or how the file uses the function."""
 
 from __future__ import annotations
 
@@ -125,7 +125,9 @@ def _expected_signatures(cx: Inference, value: ast.AST) -> Iterator[tuple[Type, 
         if facts := cx.profile.callbacks.named(parent.arg or ""):
             yield tuple(map(cx.annotations.from_profile, facts))
         yield from _signatures_in_callee(cx, cx.outline.parents[parent], value)
-    elif not is_partial:
+    elif isinstance(parent, ast.Call) and not is_partial:
+        if facts := cx.callee_at(parent.func).fact(cx.profile.callbacks):
+            yield tuple(map(cx.annotations.from_profile, facts))
         yield from _signatures_in_callee(cx, parent, value)
 
 

@@ -73,6 +73,8 @@ class Resolver:
 
     def lookup(self, scope: Scope, name: str) -> Symbol:
         """The variable that a name means in a scope, without following it."""
+        if name in scope.module.source.type_parameters:  # these are masked out of the tree
+            return Named(f"?.<type parameter>.{name}")
         current: Scope | None = scope
         while current is not None:
             if current is scope or not current.is_class:

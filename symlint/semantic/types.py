@@ -71,6 +71,8 @@ class Number:
 @dataclass(frozen=True, slots=True)
 class Instance:
     cls: Scope
+    doubtful: bool = False
+    """Only a test that the value's known type contradicts says so."""
     origin: Origin | None = field(default=None, compare=False)
 
 

@@ -62,6 +62,8 @@ def _find_sympy_use(cx: Inference, node: ast.expr) -> ast.expr | None:
     undecided = [
         leaf for leaf, type_ in zip(leaves, types, strict=True) if any(map(is_undecided, type_))
     ]
+    # An `int` annotation is doubted only where nothing else explains the call.
+    undecided.sort(key=lambda leaf: not any(map(t.is_unknown, types[leaves.index(leaf)])))
     return parent if undecided[:1] == [node] else None
 
 

@@ -72,7 +72,7 @@ def uses_of(cx: Inference, node: ast.expr | ast.AugAssign) -> list[Use]:
         steps = list(_stored(cx, _Step(node.value), node, node.target))
     else:
         steps = [_Step(node)]
-    seen, uses = set(steps), []
+    seen, uses = set(steps), list[Use]()
     for step in steps:
         if len(seen) > _MOST_STEPS:  # the worst that it may reach
             return [*uses, replace(step.use(Sink.CONCRETE, step.node), unchanged=False)]
@@ -117,7 +117,7 @@ def _next(cx: Inference, step: _Step) -> Iterator[Use | _Step]:
         case ast.keyword() if isinstance(call := parents[parent], ast.Call):
             yield from _argument(cx, step, call)
         case ast.NamedExpr():
-            yield step.to(parent, unchanged=True)
+            yield replace(step.to(parent, unchanged=True), through_variable=True)
             yield from _stored(cx, step, cx.outline.statement_of(parent), parent.target)
         case ast.Assign() if node is parent.value:
             for target in parent.targets:

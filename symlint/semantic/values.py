@@ -60,6 +60,10 @@ class Value:
         return bool(self._numbers)
 
     @property
+    def may_be_bool(self) -> bool:
+        return t.BOOL[0] in self.type
+
+    @property
     def is_unknown(self) -> bool:
         """Nothing says what it is, not even that it came out of arithmetic."""
         return all(isinstance(atom, t.Unknown | t.Named) for atom in self._present)
@@ -79,9 +83,10 @@ class Value:
 
     @property
     def classes(self) -> list[Scope]:
-        """Its classes, if it is fully known to be an instance of classes in the tree, or None."""
-        found = [atom.cls for atom in self._present if isinstance(atom, t.Instance)]
-        return found if len(found) == len(self._present) else []
+        """Its classes, if it is fully known to be None or an instance of classes in the tree."""
+        found = [atom for atom in self._present if isinstance(atom, t.Instance)]
+        is_known = len(found) == len(self._present)
+        return [atom.cls for atom in found if is_known and not atom.doubtful]
 
 
 def quote(node: ast.AST) -> str:
@@ -95,9 +100,7 @@ def explain(cx: Inference, node: ast.expr, hinted: bool) -> str:
     while isinstance(node, ast.BinOp | ast.UnaryOp):
         parts = [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
         node = next((part for part in parts if t.holds_symbolic(cx.type_of(part))), parts[0])
-    atoms = sorted(
-        t.leaves(cx.type_of(node, hinted=hinted)), key=lambda atom: not t.is_symbolic(atom)
-    )
+    atoms = sorted(t.leaves(cx.type_of(node, hinted=hinted)), key=_weakness)
     origin: t.Origin | None = next(filter(None, (getattr(a, "origin", None) for a in atoms)), None)
     if origin is None or origin.node is node:
         what = (
@@ -106,3 +109,7 @@ def explain(cx: Inference, node: ast.expr, hinted: bool) -> str:
         return f"{quote(node)} is {what} by its definition or by the profile, line {node.lineno}"
     evidence = _EVIDENCE[origin.basis].format(quote(origin.node))
     return f"{quote(node)} {evidence}, line {origin.node.lineno}"
+
+
+def _weakness(atom: t.Atom) -> tuple[bool, bool]:
+    return not t.is_symbolic(atom), isinstance(atom, t.Instance) and atom.doubtful

@@ -203,4 +203,12 @@ def mutated(cx: Inference, frame: Frame, binding: Binding, container: Type) -> T
                 value = containers.value_of(added)
         case _, ast.Call(args=[*_, last] as arguments):
             key, value = cx.infer(arguments[0], env), cx.infer(last, env)
-    return containers.widened(container, key, value)
+    # In a record each key has a type of its own, which says nothing about the others.
+    return containers.widened(container, key, t.UNKNOWN if _names_a_field(binding.value) else value)
+
+
+def _names_a_field(mutation: ast.AST | None) -> bool:
+    match mutation:
+        case ast.Subscript(slice=ast.Constant(str())) | ast.Call(args=[ast.Constant(str()), _]):
+            return True
+    return False
