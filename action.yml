@@ -42,7 +42,7 @@ runs:
         "$PYTHON" -I -m venv "$environment"
         bin="$environment/bin"
         [ -d "$bin" ] || bin="$environment/Scripts"
-        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$SOURCE"
+        "$bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check "$SOURCE"
         echo "command=$bin/symlint" >> "$GITHUB_OUTPUT"
 
     - name: Run symlint

@@ -37,9 +37,8 @@ def with_ignores(data: bytes, findings: Sequence[Finding], reason: str = "") -> 
 
 
 def _is_current(finding: Finding, source: Source) -> bool:
-    # A very long line may have been cut short in the finding.
     line = "".join(source.lines[finding.span.line - 1 : finding.span.line])
-    return bool(line) and line.startswith("".join(finding.source_lines[:1])[:80])
+    return bool(line) and line.startswith("".join(finding.source_lines[:1]))
 
 
 def _edits(source: Source, findings: Sequence[Finding], reason: str) -> list[Edit]:

@@ -113,7 +113,8 @@ class Project:
         for role in ("AUTHOR", "COMMITTER"):
             git |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.invalid"}
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-        environment = inherited | git | {"PATH": path} | (env or {})
+        # Compiling sympy to bytecode would be most of each installation's time.
+        environment = inherited | git | {"PATH": path, "PIP_COMPILE": "0"} | (env or {})
         options = {"cwd": self.root, "text": True, "timeout": 300} | options
         run = subprocess.run([*map(str, command)], env=environment, capture_output=True, **options)
         assert not check or run.returncode == 0, (run.stdout, run.stderr)

@@ -9,8 +9,8 @@ from symlint.report.view import View, count, explained, printable, prose
 
 MESSAGE_LIMIT = 4096
 SUMMARY_LIMIT = 1024 * 1024
-_CODE_SPAN = re.compile(r"`([^`]+)`")
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+_MARKUP = re.compile(r"[!#$&*:<>@\[\\\]_`|~]|\.(?=\w)")
 
 
 def render(result: Result, view: View) -> str:
@@ -94,8 +94,9 @@ def _markdown(text: str) -> str:
 
 
 def _code(text: str) -> str:
-    return f"<code>{_literal(text)}</code>"
+    # Either character could end a code span that stands in a table.
+    return f"<code>{_literal(text)}</code>" if "`" in text or "|" in text else f"`{text}`"
 
 
 def _literal(text: str) -> str:
-    return _PUNCTUATION.sub(lambda match: f"&#{ord(match[0])};", text)
+    return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", text)

@@ -139,7 +139,8 @@ def test_github_gives_no_columns_for_several_lines_and_keeps_to_the_length_limit
 
 def test_the_job_summary_fits_its_room_and_counts_the_rest():
     result = Result((FINDING,) * 100)
-    assert github.job_summary(result, View()).count("raw-mod") == 100
+    row = "| `pkg/a.py:9:12` | SYM102 raw-mod | `size % 8` is sympy's `%`<br>write `Mod(size, 8)` |"
+    assert github.job_summary(result, View()).count(row) == 100
     text = github.job_summary(result, View(), room=5000)
     assert 4500 < len(text.encode()) <= 5000
     assert f"{100 - text.count('raw-mod')} more did not fit" in text
@@ -150,7 +151,7 @@ def test_markdown_from_a_file_stays_text():
     finding = replace(FINDING, path=Path("`_a_`|.py"), message=f"`{markup}` {markup} `", help="")
     row = github.job_summary(Result((finding,)), View()).splitlines()[-1]
     location, _, message, _ = re.sub("</?code>", "", row).strip("| ").split(" | ")
-    assert re.fullmatch(r"(?:[a-zA-Z0-9 ]|&#\d+;)*", location + message)
+    assert re.fullmatch(r"(?:[a-zA-Z0-9 =()]|&#\d+;)*", location + message)
     assert html.unescape(message) == f"{markup} {markup} `"
 
 

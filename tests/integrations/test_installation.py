@@ -1,5 +1,6 @@
 import json
 import sys
+import venv
 
 import pytest
 
@@ -8,17 +9,26 @@ from command_line import FIXED, REPOSITORY
 pytestmark = pytest.mark.tools
 
 
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """Shared, so that the dependencies are installed once."""
+    folder = tmp_path_factory.mktemp("environment")
+    venv.create(folder, symlinks=True)
+    return folder
+
+
 @pytest.mark.parametrize("route", ["git", "wheel"])
-def test_an_installed_copy_works_outside_the_checkout(project, tmp_path, route):
+def test_an_installed_copy_works_outside_the_checkout(project, environment, tmp_path, route):
     """Both routes start from the last commit."""
     pip = (sys.executable, "-m", "pip")
     requirement = f"git+{REPOSITORY.as_uri()}"
     if route == "wheel":
         project.shell(*pip, "wheel", "--no-deps", "-w", tmp_path, requirement, check=True)
         (requirement,) = tmp_path.glob("symlint-*.whl")
-    project.shell(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env", check=True)
-    python, symlint = tmp_path / "env/bin/python", tmp_path / "env/bin/symlint"
-    project.shell(*pip, "--python", python, "install", "--no-compile", requirement, check=True)
+    python, symlint = environment / "bin/python", environment / "bin/symlint"
+    project.shell(*pip, "--python", python, "uninstall", "--yes", "symlint", check=True)
+    assert not symlint.exists()
+    project.shell(*pip, "--python", python, "install", requirement, check=True)
 
     listing = project.shell(*pip, "--python", python, "list", "--format=json", check=True)
     installed = {package["name"].lower() for package in json.loads(listing.stdout)}
@@ -33,6 +43,5 @@ def test_an_installed_copy_works_outside_the_checkout(project, tmp_path, route):
     run = project.shell(symlint, "--isolated", "--output-format=concise", "backend.py")
     finding, notice = run.stdout.splitlines()[:2]
     assert finding.startswith("backend.py:3:18: SYM101")
-    assert notice.startswith("note: ")
-    assert "torch" in notice
+    assert notice.startswith("note: `torch` was not found")
     assert "## Why it matters" in project.shell(symlint, "--explain=SYM201", check=True).stdout

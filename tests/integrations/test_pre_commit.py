@@ -39,7 +39,7 @@ def test_the_hook_blocks_a_bug_fixes_it_and_lets_it_pass(project, tmp_path):
     assert "SYM101" in log
     assert "backend/lowering.py:6:12" in log
     assert "legacy/" not in log
-    assert "note: torch" in log or "`torch`" in log
+    assert "`torch` was not found" in log
 
     project.write(".pre-commit-config.yaml", fixing)
     status, log = commit()
