@@ -138,6 +138,16 @@ def pooling(x: Any) -> Any:
     return functional.avg_pool2d(x, 3, stride=2, padding=1, ceil_mode=True)
 
 
+@_workload(lambda m, n: [(2, 3, m, n)])
+def adaptive_pooling(x: Any) -> Any:
+    return functional.adaptive_avg_pool2d(x, (16, 24))
+
+
+@_workload(lambda m, n: [(2, 3, m, n)])
+def max_pooling_with_indices(x: Any) -> Any:
+    return functional.max_pool2d(x, 2, dilation=2, return_indices=True)
+
+
 @_workload(lambda m, n: [(1, 2, m, n)])
 def upsample(x: Any) -> Any:
     return functional.interpolate(x, scale_factor=2, mode="nearest")
@@ -157,6 +167,21 @@ def convolution(x: Any, weight: Any) -> Any:
 def gated_projection(x: Any, weight: Any) -> Any:
     gate, value = functional.linear(x, weight).chunk(2, dim=-1)
     return functional.silu(gate) * value
+
+
+@_workload(
+    lambda m, n: [(m, n), (n, 2 * m)],
+    torch.float16,
+    # Deterministic mode takes the first template, and so spares the tuning.
+    options={"max_autotune": True, "max_autotune_gemm_backends": "TRITON", "deterministic": True},
+)
+def template_product(a: Any, b: Any) -> Any:
+    return (a @ b).relu()
+
+
+@_workload(lambda m, n: [(2, 2, m, 32), (2, 2, n, 32), (m, n)], tolerance=2e-3)
+def attention_with_bias(query: Any, key: Any, bias: Any) -> Any:
+    return functional.scaled_dot_product_attention(query, key, key, bias * 2)
 
 
 @_workload(
