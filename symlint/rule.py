@@ -23,6 +23,10 @@ class Screen:
     names: Sequence[str] | Callable[[Model], Iterable[str]] | None = None
     """The last name of the callee, or of the node itself. The file's own aliases count too."""
     operand: Operand | None = None
+    words: Callable[[Model], Iterable[str]] | None = None
+    """The text of the file must hold one of these."""
+    question: Callable[[Model, Code], object] | None = None
+    """A question to the model that must get a true answer."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,6 +111,8 @@ def _children(concrete: cst.CSTNode, abstract: ast.AST) -> _Pairs:
             return (concrete.elt, abstract.elt), (concrete.for_in.iter, abstract.generators[0].iter)
         case cst.MatchClass(), ast.MatchClass():
             return [(concrete.cls, abstract.cls)]
+        case cst.MatchValue(), ast.MatchValue():
+            return [(concrete.value, abstract.value)]
     return ()
 
 

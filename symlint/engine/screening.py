@@ -16,10 +16,12 @@ _KINDS: dict[type[cst.CSTNode], type[Node]] = {
     cst.BinaryOperation: ast.BinOp,
     cst.AugAssign: ast.AugAssign,
     cst.Comparison: ast.Compare,
+    cst.BooleanOperation: ast.BoolOp,
     cst.Call: ast.Call,
     cst.Attribute: ast.Attribute,
     cst.Name: ast.Name,
     cst.MatchClass: ast.MatchClass,
+    cst.MatchValue: ast.MatchValue,
 }
 _OPERATORS: dict[type[cst.CSTNode], type[ast.AST]] = {
     cst.FloorDivide: ast.FloorDiv,
@@ -34,6 +36,7 @@ _OPERATORS: dict[type[cst.CSTNode], type[ast.AST]] = {
     cst.GreaterThanEqual: ast.GtE,
     cst.In: ast.In,
     cst.NotIn: ast.NotIn,
+    cst.And: ast.And,
 }
 
 
@@ -50,22 +53,31 @@ class Screening:
             node
             for screen in screens
             for node in self.by_shape(screen)
-            if self._wide_open
-            or not screen.operand
-            or HAS_OPERAND[screen.operand](self._model, node)
+            if self._wide_open or self._by_meaning(screen, node)
         }
         return sorted(
             nodes, key=lambda node: (start_of(node), node.end_lineno, node.end_col_offset)
         )
 
+    def _by_meaning(self, screen: Screen, node: Node) -> bool:
+        if screen.question and not screen.question(self._model, node):
+            return False
+        return not screen.operand or HAS_OPERAND[screen.operand](self._model, node)
+
     def by_shape(self, screen: Screen) -> list[Node]:
+        if screen.words and not self._wide_open:
+            text = self._model.inference.module.source.text
+            if not any(word in text for word in screen.words(self._model)):
+                return []
+        if screen.kind is cst.BaseString:
+            return self._strings()
+        if screen.kind is cst.Decorator:
+            return self._decorators(screen)
         kind = _KINDS[screen.kind]
         nodes: list[Node] = self._outline.all(kind)
         if self._wide_open or not nodes:
             return nodes
-        if screen.names is not None:
-            names = screen.names(self._model) if callable(screen.names) else screen.names
-            spellings = self._with_aliases(names)
+        if (spellings := self._spellings(screen)) is not None:
             if kind is ast.Call:
                 nodes = [call for name in spellings for call in self._outline.calls(name)]
             else:
@@ -77,7 +89,32 @@ class Screening:
             ]
         return nodes
 
-    def _with_aliases(self, names: Iterable[str]) -> list[str]:
+    def _strings(self) -> list[Node]:
+        """Whole strings, not the parts of an f-string."""
+        outline = self._outline
+        plain = [node for node in outline.all(ast.Constant) if isinstance(node.value, str)]
+        return [
+            node
+            for node in (*plain, *outline.all(ast.JoinedStr))
+            if not isinstance(parent := outline.parents[node], ast.JoinedStr)
+            and getattr(parent, "format_spec", None) is not node
+        ]
+
+    def _decorators(self, screen: Screen) -> list[Node]:
+        """The names of the decorators of functions, without their arguments."""
+        functions = (*self._outline.all(ast.FunctionDef), *self._outline.all(ast.AsyncFunctionDef))
+        nodes: list[Node] = [
+            node.func if isinstance(node, ast.Call) else node
+            for function in functions
+            for node in function.decorator_list
+        ]
+        spellings = None if self._wide_open or not nodes else self._spellings(screen)
+        return [node for node in nodes if spellings is None or last_name(node) in spellings]
+
+    def _spellings(self, screen: Screen) -> set[str] | None:
+        if screen.names is None:
+            return None
+        names = screen.names(self._model) if callable(screen.names) else screen.names
         if self._aliases is None:
             self._aliases = [(a.name, a.asname) for a in self._outline.all(ast.alias) if a.asname]
             self._aliases += [
@@ -87,7 +124,7 @@ class Screening:
             ]
         spellings = set(names)
         spellings.update([alias for name, alias in self._aliases if name in spellings and alias])
-        return sorted(spellings)
+        return spellings
 
 
 def _operators(node: Node) -> list[ast.AST]:

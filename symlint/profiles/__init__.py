@@ -1,4 +1,4 @@
-"""What a compiler's API means, as data: sympy's own facts, a built-in profile, the user's."""
+"""What a compiler's API means, as data: facts on libraries, a built-in profile, the user's."""
 
 import functools
 import json
@@ -14,6 +14,7 @@ from symlint.profiles.profile import Profile, read_profile
 
 __all__ = ["Profile", "ProfileChoice"]
 
+_UNDER_EVERY_PROFILE = ("sympy", "libraries")
 _BUILT_IN = ("inductor",)
 _BASES = ("auto", "none", *_BUILT_IN)
 
@@ -61,7 +62,8 @@ def _load(name: str) -> dict[str, Any]:
 @functools.cache
 def _combine(base: str, additions: str) -> Profile:
     merged: dict[str, Any] = {}
-    for layer in (_load("sympy"), _load(base) if base in _BUILT_IN else {}, json.loads(additions)):
+    names = (*_UNDER_EVERY_PROFILE, base) if base in _BUILT_IN else _UNDER_EVERY_PROFILE
+    for layer in (*map(_load, names), json.loads(additions)):
         for key, value in [*layer.items(), *_implied(layer).items()]:
             if isinstance(value, list):
                 merged[key] = [*merged.get(key, []), *value]
@@ -86,4 +88,5 @@ def _implied(layer: dict[str, Any]) -> dict[str, Any]:
         "provers": provers + methods,
         "deliberate": [*returns, *provers],
         "packages": packages,
+        "twins": {"sympy.Mod": layer["mod"]} if "mod" in layer else {},
     }

@@ -1,6 +1,7 @@
 """What a profile can say, and how its settings are read."""
 
 import ast
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
@@ -80,20 +81,43 @@ def _position(value: object) -> int:
     return value
 
 
-def _table(read: Callable[[object], V]) -> Callable[[object], Table[V]]:
-    def read_table(value: object) -> Table[V]:
+def _bits(value: object) -> int:
+    if type(value) is not int or value <= 0:
+        raise ValueError(f"expected a number of bits, not {value!r}")
+    return value
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(map(_text, _list(value)))
+
+
+def _architecture(value: object) -> str:
+    if not re.fullmatch(r"[a-z_]*\d{2,}[a-z]?", _text(value)):
+        raise ValueError(f"{value!r} is not an architecture like 'sm90'")
+    return _text(value)
+
+
+def _mapping(read: Callable[[object], V]) -> Callable[[object], dict[str, V]]:
+    def read_mapping(value: object) -> dict[str, V]:
         if not isinstance(value, dict):
             raise ValueError(f"expected a table, not {value!r}")
         for name, item in value.items():
             if isinstance(item, dict):
                 raise ValueError(f'put the dotted name that starts with {name!r} in "quotes"')
-        return Table((name, read(item)) for name, item in value.items())
+        if "" in value:
+            raise ValueError("a key is empty")
+        return {name: read(item) for name, item in value.items()}
 
-    return read_table
+    return read_mapping
+
+
+def _table(read: Callable[[object], V]) -> Callable[[object], Table[V]]:
+    return lambda value: Table(_mapping(read)(value).items())
 
 
 def _setting(read: Callable[[object], object], empty: object = None) -> Any:
-    return field(default=None if empty is None else read(empty), metadata={"read": read})
+    default = None if empty is None else read(empty)
+    return field(default_factory=lambda: default, metadata={"read": read})
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +150,31 @@ class Profile:
     returns: Table[ast.expr] = _setting(_table(_type), {})
     attributes: Table[ast.expr] = _setting(_table(_type), {})
     callbacks: Table[tuple[ast.expr, ...]] = _setting(_table(_types), {})
+
+    twins: Mapping[str, Reference] = _setting(_mapping(_reference), {})
+    bases: Table[tuple[str, ...]] = _setting(_table(_prefixes), {})
+    printers: Table[bool] = _setting(_names, [])
+    symbol_makers: Table[bool] = _setting(_names, [])
+    assumptions: tuple[str, ...] = _setting(_texts, [])
+
+    config_modules: tuple[str, ...] = _setting(_prefixes, [])
+    ambient_state: tuple[str, ...] = _setting(_prefixes, [])
+    caches: Table[bool] = _setting(_names, [])
+    cache_clearers: Table[bool] = _setting(_names, [])
+
+    version_strings: Table[bool] = _setting(_names, [])
+    version_objects: Table[bool] = _setting(_names, [])
+    version_pairs: Table[bool] = _setting(_names, [])
+    architecture_tokens: Mapping[str, str] = _setting(_mapping(_architecture), {})
+    emitted_modules: Mapping[str, str] = _setting(_mapping(_text), {})
+    emitted_headers: Mapping[str, tuple[str, ...]] = _setting(_mapping(_texts), {})
+
+    compilers: Table[bool] = _setting(_names, [])
+    eager_backends: tuple[str, ...] = _setting(_texts, [])
+    uncompiled: Table[bool] = _setting(_names, [])
+    compilation_tests: Table[bool] = _setting(_names, [])
+    module_containers: Table[bool] = _setting(_names, [])
+    float_widths: Table[int] = _setting(_table(_bits), {})
 
     @property
     def replacements(self) -> list[Reference]:

@@ -1,0 +1,16 @@
+"""The questions that a rule may ask, about LibCST nodes. The answers come from symlint.semantic."""
+
+from symlint.model.classes import Class, ClassQuestions
+from symlint.model.names import NameQuestions
+from symlint.model.syntax import Code
+from symlint.model.values import ValueQuestions
+from symlint.semantic.callees import Role
+from symlint.semantic.class_tests import ClassTest
+from symlint.semantic.uses import Sink, Use
+from symlint.semantic.values import Value
+
+__all__ = ["Class", "ClassTest", "Code", "Model", "Role", "Sink", "Use", "Value"]
+
+
+class Model(NameQuestions, ValueQuestions, ClassQuestions):
+    """One checked file, as its rules see it."""

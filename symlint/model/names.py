@@ -1,0 +1,62 @@
+"""What names refer to."""
+
+import ast
+from collections.abc import Iterator
+from typing import TypeVar
+
+from symlint.model.syntax import Code, SyntaxQuestions
+from symlint.profiles.names import Reference, Table, is_within
+from symlint.semantic.callees import Callee, Role
+from symlint.semantic.facts import fact_about
+from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import last_name, walk_own
+
+V = TypeVar("V")
+
+
+class NameQuestions(SyntaxQuestions):
+    def qualified_name(self, code: Code) -> str | None:
+        """The origin of a dotted name, through imports and aliases: `sympy.Mod`."""
+        node = self.site(code)
+        return self.inference.resolver.qualified_name(self._scope(node), node)
+
+    def refers_to(self, code: Code, reference: Reference | None) -> bool:
+        canonical = self.inference.resolver.canonical
+        return reference is not None and self.qualified_name(code) == canonical(reference.dotted)
+
+    def callee(self, call: Code) -> Callee:
+        node = self.site(call)
+        assert isinstance(node, ast.Call)
+        return self.inference.callee_at(node.func)
+
+    def role(self, call: Code) -> Role | None:
+        return self.callee(call).role(self.profile)
+
+    def function_mentions(self, code: Code, dotted: str) -> bool:
+        """Whether the function around `code`, or one around that, uses this object."""
+        cx, scope = self.inference, self._scope(self.site(code))
+        wanted, last = cx.resolver.canonical(dotted), dotted.rpartition(".")[2]
+        while scope.is_function or scope.is_local:
+            for node in _own_attributes(scope, last):
+                if cx.resolver.qualified_name(self._scope(node), node) == wanted:
+                    return True
+            scope = scope.parent or scope.module.scope
+        return False
+
+    def module_can_use(self, reference: Reference) -> bool:
+        """Whether this module belongs with the one that defines `reference`, or imports from it."""
+        module = self.inference.module
+        package = reference.module.rpartition(".")[0] or reference.module
+        imported = (name for node in module.imports_on_load for name in module.imported_names(node))
+        return any(is_within(name, [package]) for name in (module.name, *imported))
+
+    def fact(self, code: Code, table: Table[V]) -> V | None:
+        """What one of the profile's tables says of a dotted name."""
+        node = self.site(code)
+        return fact_about(self.inference, self._scope(node), node, table)
+
+
+def _own_attributes(scope: Scope, name: str) -> Iterator[ast.expr]:
+    for node in walk_own(scope.node) if name in scope.text else ():
+        if isinstance(node, ast.Attribute | ast.Name) and last_name(node) == name:
+            yield node
