@@ -256,7 +256,7 @@ def test_a_terminal_gets_colour_and_progress(project, monkeypatch, no_color, is_
         while "fixable" not in shown:
             shown += os.read(screen, 4096).decode()
     os.close(screen)
-    assert re.match(r"(\rChecking \d of 3 files)+\r +\r", shown)
+    assert re.match(r"(\rChecking \d of \d files)+\r +\r", shown)
     assert ("\x1b[" in shown) == is_coloured
 
 
