@@ -56,8 +56,7 @@ class Cache:
 
     def _key(self, path: str, analysis: Analysis) -> tuple[str, str]:
         # The tree settles the module's name, so a file that joins another starts afresh.
-        location = self._workspace.locate(path)
-        key = location.tree or location.root, _settings_key(analysis)
+        key = self._workspace.locate(path).tree or "", _settings_key(analysis)
         if key not in self._shelves:
             self._shelves[key] = self._read(key)
         return key

@@ -3,6 +3,7 @@
 import ast
 import re
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 from symlint import catalogue
@@ -38,27 +39,26 @@ def check_file(
         module = workspace.load(path)
         return _FileCheck(workspace, module, analysis, wide_open).run()
     except OSError as error:
-        return _unreadable(path, analysis, f"cannot be read: {error.strerror}", cacheable=False)
+        return _unreadable(path, analysis, SourceError(f"cannot be read: {error.strerror}"))
     except SourceError as error:
-        return _unreadable(path, analysis, str(error), error.line, error.column)
+        quoted = workspace.read_or_empty(path).splitlines()[error.line - 1 : error.line]
+        lines = tuple(line.decode("utf-8-sig", "replace") for line in quoted)
+        return replace(_unreadable(path, analysis, error, lines), evidence={})
     except RecursionError:
-        return _unreadable(path, analysis, TOO_DEEP, cacheable=False)
+        return _unreadable(path, analysis, SourceError(TOO_DEEP))
     except Exception as error:
         return Outcome(failures=(_describe(error, "the engine"),))
 
 
 def _unreadable(
-    path: str,
-    analysis: Analysis,
-    message: str,
-    line: int = 1,
-    column: int = 1,
-    *,
-    cacheable: bool = True,
+    path: str, analysis: Analysis, error: SourceError, lines: tuple[str, ...] = ()
 ) -> Outcome:
-    rule, span = catalogue.BY_CODE["SYM900"], Span(line, column, line, column + 1)
-    finding = Finding(Path(path), span, rule.code, rule.name, "error", message)
-    return Outcome((finding,) * (rule.code in analysis.rules), evidence={} if cacheable else None)
+    rule = catalogue.BY_CODE["SYM900"]
+    span = Span(error.line, error.column, error.line, error.column + 1)
+    finding = Finding(
+        Path(path), span, rule.code, rule.name, "error", str(error), source_lines=lines
+    )
+    return Outcome((finding,) * (rule.code in analysis.rules))
 
 
 def _describe(error: Exception, culprit: str) -> str:

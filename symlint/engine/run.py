@@ -1,8 +1,10 @@
 """Checks and fixes a set of files."""
 
 import os
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from symlint.engine.cache import Cache
 from symlint.engine.job import Execution, Target
@@ -39,7 +41,11 @@ class _Run:
         self._cache = Cache(execution.cache_dir, self._workspace)
         self._targets: dict[str, Target] = {}
         """By real path. A file reached twice goes by the name that is not a link, if it has one."""
+        self._empty = 0
         for target in sorted(targets, key=lambda target: str(target.path)):
+            if target.path not in execution.contents and _is_empty(target.path):
+                self._empty += 1
+                continue
             path = self._workspace.real_path(str(target.path))
             if path not in self._targets or path == str(target.path):
                 self._targets[path] = target
@@ -82,7 +88,6 @@ class _Run:
             from symlint.fixes.applier import BrokenFixError, apply
 
             target = self._targets[path].path
-            self._workspace.trim()
             module = self._workspace.module(path)
             if module is None or digest_of(module.source.data) != self._outcomes[path].digest:
                 self._failures.append(
@@ -151,7 +156,7 @@ class _Run:
             changes=changes,
             failures=(*failures, *self._failures),
             notices=tuple(sorted(notices)),
-            files=len(self._targets),
+            files=len(self._targets) + self._empty,
         )
 
 
@@ -160,3 +165,12 @@ def _size(path: str) -> int:
         return os.path.getsize(path)
     except OSError:
         return 0
+
+
+def _is_empty(path: Path) -> bool:
+    """Some trees have tens of thousands of empty `__init__.py` files."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return False
+    return status.st_size == 0 and stat.S_ISREG(status.st_mode)

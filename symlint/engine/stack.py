@@ -15,7 +15,7 @@ _STACK_BYTES = 256 << 20
 def run_deep(work: Callable[[], T]) -> T:
     """Run on a fresh thread, so that how deep inference may go does not depend on the caller.
 
-    The collector would triple the time that parsing takes. `Workspace.trim` calls it instead.
+    The collector would triple the time that parsing takes. The workspace frees trees itself.
     """
     results: list[T] = []
     errors: list[BaseException] = []

@@ -26,8 +26,8 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from symlint.engine.workers im
 def check_here(workspace: Workspace, task: Task) -> Outcome:
     from symlint.engine.checker import check_file  # imports LibCST
 
-    workspace.trim()
     outcome = check_file(workspace, *task)
+    workspace.release(task[0])
     evidence = None if workspace.is_shifting else outcome.evidence
     return replace(outcome, evidence=evidence, digest=workspace.digest(task[0]))
 

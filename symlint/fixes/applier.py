@@ -2,8 +2,10 @@
 
 import bisect
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from symlint.findings import Edit, Finding, Fix
+from symlint.findings import Edit, Finding, Fix, Span
+from symlint.fixes.edits import joined
 from symlint.fixes.import_edits import remove_if_unused
 from symlint.source import Source, SourceError
 
@@ -43,25 +45,48 @@ def _spliced(source: Source, edits: Sequence[Edit]) -> Source:
     return Source(source.splice(edits))
 
 
-def _compatible(findings: Sequence[Finding]) -> tuple[list[Finding], list[Edit]]:
+def _compatible(findings: Sequence[Finding]) -> tuple[list[Finding], tuple[Edit, ...]]:
     chosen: list[Finding] = []
-    edits: list[Edit] = []
-    shared: set[Edit] = set()
+    code: list[_Placed] = []
+    imports: list[Edit] = []
     for finding in findings:
-        # An import that two fixes need is the same edit, above both, and is made once. Nested
-        # fixes may make the same edit too, such as opening a call, but each needs its own.
         own = _fix_of(finding).edits
-        imports = {edit for edit in own if edit.span.end < finding.span.start}
-        new = [edit for edit in own if edit not in imports or edit not in shared]
-        if not any(_touches(edit, edits) for edit in new):
+        above = [edit for edit in own if edit.span.end_line < finding.span.line]
+        # An import that two fixes need is the same edit, and is made once.
+        new_imports = [edit for edit in above if edit not in imports]
+        new_code = [_placed(edit, finding.span) for edit in own if edit not in above]
+        if any(_meet(edit, other) for edit in new_imports for other in imports):
+            continue
+        if not any(_collides(edit, code) for edit in new_code):
             chosen.append(finding)
-            shared |= imports
-            for edit in new:
-                bisect.insort(edits, edit)
-    return chosen, edits
+            imports += new_imports
+            for edit in new_code:
+                bisect.insort(code, edit)
+    return chosen, joined([*imports, *(Edit(edit.span, edit.text) for edit in code)])
 
 
-def _touches(edit: Edit, edits: list[Edit]) -> bool:
+class _Placed(NamedTuple):
+    """An edit, ordered so that nested fixes open outermost first and close innermost first."""
+
+    span: Span
+    rank: tuple[int, ...]
+    text: str
+
+
+def _placed(edit: Edit, finding: Span) -> _Placed:
+    if edit.span.start == finding.end:
+        return _Placed(edit.span, (0, -finding.line, -finding.column), edit.text)
+    return _Placed(edit.span, (1, -finding.end_line, -finding.end_column), edit.text)
+
+
+def _meet(first: Edit, second: Edit) -> bool:
+    return first.span.start <= second.span.end and second.span.start <= first.span.end
+
+
+def _collides(edit: _Placed, edits: list[_Placed]) -> bool:
     position = bisect.bisect_left(edits, edit)
-    neighbours = edits[max(position - 1, 0) : position + 1]
-    return any(o.span.start <= edit.span.end and edit.span.start <= o.span.end for o in neighbours)
+    return any(
+        other[:2] == edit[:2]
+        or (other.span.start < edit.span.end and edit.span.start < other.span.end)
+        for other in edits[max(position - 1, 0) : position + 1]
+    )

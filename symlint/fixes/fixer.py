@@ -4,7 +4,8 @@ import ast
 
 import libcst as cst
 
-from symlint.findings import Edit, Fix, Span
+from symlint.findings import Fix
+from symlint.fixes.edits import joined
 from symlint.fixes.importer import Importer
 from symlint.fixes.rewriting import Rewrite
 from symlint.model import Code, Model
@@ -71,17 +72,6 @@ class Fixer:
     def build(self) -> Fix | None:
         if self._rewrite is None or self.obstacle:
             return None
-        edits = _joined([*self._importer.edits(), *self._rewrite.edits()])
+        edits = joined([*self._importer.edits(), *self._rewrite.edits()])
         reason = "; ".join(dict.fromkeys(self._doubts))
         return Fix("unsafe" if reason else "safe", edits, reason, tuple(self._released))
-
-
-def _joined(edits: list[Edit]) -> tuple[Edit, ...]:
-    """In source order. Edits that meet become one, so that their order cannot be mistaken."""
-    joined: list[Edit] = []
-    for edit in sorted(edits, key=lambda edit: edit.span):
-        if joined and joined[-1].span.end == edit.span.start:
-            last = joined.pop()
-            edit = Edit(Span(*last.span.start, *edit.span.end), last.text + edit.text)
-        joined.append(edit)
-    return tuple(joined)

@@ -187,6 +187,8 @@ def remove_if_unused(source: Source, name: str) -> list[Edit]:
 
 
 def _removal(source: Source, statement: ast.ImportFrom, position: int) -> list[Edit]:
+    if any("noqa" in line for line in source.lines[statement.lineno - 1 : statement.end_lineno]):
+        return []  # a declared re-export
     spans = [source.span(alias) for alias in statement.names]
     span = spans[position] if len(spans) > 1 else source.span(statement)
     if _stands_alone(source, span, ", "):

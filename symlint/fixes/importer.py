@@ -18,7 +18,7 @@ from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import Definition, end_of, start_of
 
 _READS_ITS_LOCALS = re.compile(r"\b(?:locals|vars)\(\s*\)")
-_MOST_MODULES = 60  # followed in search of a cycle; beyond that, one is assumed
+_MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed
 
 
 class Importer:
@@ -190,7 +190,7 @@ class Importer:
 
     def _imports_this_module(self, start: str) -> bool:
         cx = self._cx
-        names, seen = [start], set[str]()
+        names, seen = [f"{start}.*"], set[str]()
         for name in names:
             for path in self._files_loaded_by(name):
                 if path == cx.module.path or len(seen) > _MOST_MODULES:
@@ -204,16 +204,20 @@ class Importer:
         cx, parts = self._cx, name.split(".")
         if cx.resolver.is_opaque(name):
             return []
-        prefixes = (".".join(parts[: end + 1]) for end in range(len(parts)))
+        prefixes = (".".join(parts[: end + 1]) for end in range(len(parts)) if parts[end] != "*")
         found = (cx.resolver.module_named(cx.module, prefix) for prefix in prefixes)
         modules = [module for module in found if isinstance(module, t.Namespace)]
+
+        def is_source(module: t.Namespace) -> bool:
+            return module is modules[-1] and (module.name != name or module.path == cx.module.path)
+
         # The packages around this module have started to load before it does. They matter only
         # when a name is taken from one of them.
         return [
             module.path
             for module in modules
             if module.path.endswith(".py")
-            and (not is_within(cx.module.name, [module.name]) or module is modules[-1])
+            and (not is_within(cx.module.name, [module.name]) or is_source(module))
         ]
 
     def may_remove(self, mention: ast.Name) -> bool:

@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symlint.semantic import standard_library
+from symlint.semantic import narrowing, standard_library
 from symlint.semantic import types as t
 from symlint.semantic.arithmetic import derived_from
 from symlint.semantic.callees import Callee
@@ -88,6 +88,9 @@ def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> T
             for statement in graph.returns
         ]
         found = t.opened(t.union([*results, t.NONE if graph.falls_off_the_end else t.NEVER]))
+        # That a helper has a branch for sympy does not mean that this caller takes it.
+        if t.holds_symbolic(found) and narrowing.has_untaken_sympy_branch(cx, frame):
+            found = t.map_leaves(found, lambda atom: t.UNKNOWN[0] if t.is_sympy(atom) else atom)
         may_be_overridden = scope.is_method and any(isinstance(a, t.Instance) for a in found)
         return t.either(found, t.UNKNOWN) if may_be_overridden else found
 

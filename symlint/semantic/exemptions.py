@@ -21,13 +21,15 @@ def is_deliberate(cx: Inference, scope: Scope) -> bool:
 
 def is_kernel(cx: Inference, scope: Scope) -> bool:
     """Whether this code is in a kernel language that only looks like Python."""
+    table = cx.profile.kernel_decorators
     while scope.parent is not None:
         for decorator in scope.definition.decorator_list:
             node = decorator.func if isinstance(decorator, ast.Call) else decorator
-            name = cx.resolver.qualified_name(scope.parent, node) or ""
-            table = cx.profile.kernel_decorators
-            if table.named(name) or table.member(name.rpartition(".")[2]):
-                return True
+            # Resolving every decorator would parse the module that defines it.
+            if not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names):
+                name = cx.resolver.qualified_name(scope.parent, node) or ""
+                if table.named(name) or table.member(name.rpartition(".")[2]):
+                    return True
         scope = scope.parent
     return False
 

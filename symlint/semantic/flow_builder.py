@@ -18,7 +18,10 @@ class FlowGraph:
     def __init__(self, root: ast.Module | Definition, has_walrus: bool) -> None:
         self.start = Node(None, 0)
         self.bindings: dict[str, list[Binding]] = {}
+        self.bound: set[str] = set()
+        """The keys that are assigned, not just filled."""
         self.assumptions: list[Assumption] = []
+        self.loop_headers: list[Join] = []
         self.asserted: set[ast.expr] = set()
         self.before: dict[ast.AST, Node | None] = {}
         """Where a statement, a loop's test or a case is evaluated. None if it is unreachable."""
@@ -51,6 +54,8 @@ class FlowGraph:
         binding = Binding(self._current, self._next_serial(), key, how, statement, value)
         binding.evaluated_at = self._current
         self.bindings.setdefault(key, []).append(self._append(binding))
+        if how is not How.MUTATED:
+            self.bound.add(key)
         if self._raising_points and self._current is not None:
             for points in self._raising_points:
                 points.append(binding)
@@ -186,6 +191,7 @@ class FlowGraph:
         entry = self._current
         header = self._append(Join(entry, self._next_serial(), [entry] if entry else []))
         breaks: list[Node] = []
+        self.loop_headers.append(header)
         self._loops.append((header, breaks))
         if isinstance(node, ast.While):
             if self._has_walrus:

@@ -66,7 +66,7 @@ class Inference:
         return self._call_frames[key]
 
     def variable(self, name: str, env: Env) -> Type:
-        return variables.type_at(self, env.frame, env.flow, variables.Query(Place(name), t.NEVER))
+        return variables.type_of_place(self, env, Place(name), t.NEVER)
 
     def env_at(self, node: ast.AST, *, hinted: bool = True) -> Env:
         """Where a node of the checked file is evaluated."""
@@ -80,6 +80,9 @@ class Inference:
     def callee(self, node: ast.expr, env: Env) -> Callee:
         return Callee(self.infer(node, env), self.resolver.canonical)
 
+    def is_builtin(self, name: str, env: Env) -> bool:
+        return self.resolver.lookup(env.frame.scope, name) == t.Named(f"builtins.{name}")
+
     def callee_at(self, node: ast.expr) -> Callee:
         return self.callee(node, self.env_at(node, hinted=False))
 
@@ -91,18 +94,17 @@ class Inference:
     def _infer(self, node: ast.expr, env: Env) -> Type:
         if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
             return self._compound(node, env)
+        frame, place = env.frame, Place.of(node)
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)
-        place = Place.of(node)
-
-        def through_flow(base: Type) -> Type:
-            query = place and variables.Query(place, base)
-            return variables.type_at(self, env.frame, env.flow, query) if query else base
-
-        found = through_flow(base)
-        if env.frame.hinted and any(map(variables.is_undecided, found)):
-            hint = t.NEVER if t.holds_symbolic(found) else usage_hints.hint_for(self, node, place)
-            found = through_flow(t.either(base, hint)) if hint else found
-        return t.stamped(found, t.Origin(t.Basis.VALUE, node, env.frame.scope.owner))
+        found = variables.type_of_place(self, env, place, base)
+        is_open = frame.hinted and any(map(variables.is_undecided, found))
+        if is_open and not t.holds_symbolic(found):
+            hint = usage_hints.hint_for(self, node, place)
+            if hint:
+                found = variables.type_of_place(self, env, place, t.either(base, hint))
+        if len(found) == 1 and isinstance(found[0], t.WITHOUT_EVIDENCE):
+            return found
+        return t.stamped(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
 
     def _accessed(self, node: ast.Attribute | ast.Subscript | ast.Call, env: Env) -> Type:
         if isinstance(node, ast.Call):

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symlint.semantic import types as t
-from symlint.semantic.frames import CallSite, Env, argument_for
+from symlint.semantic.conditions import NUMBER_FLAGS, keys_within
+from symlint.semantic.frames import CallSite, Env, Frame, argument_for
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import integer_literal, key_of, parameters_of
 from symlint.semantic.types import Atom, Type
@@ -15,20 +16,37 @@ from symlint.semantic.types import Atom, Type
 if TYPE_CHECKING:
     from symlint.semantic.inference import Inference
 
-_NUMBER_FLAGS = frozenset({"is_number", "is_Number", "is_Integer", "is_Rational", "is_constant"})
 _ALL_OF_SYMPY = frozenset({"sympy.Expr", "sympy.Basic"})
+_BUILTIN_TESTS = frozenset({"isinstance", "bool", "len", "all", "any"})
 _DEEPEST_INDIRECTION = 4  # tests held in variables, and predicates that call predicates
 
 
 def narrow(cx: Inference, env: Env, test: ast.expr, holds: bool, key: str, type_: Type) -> Type:
-    if not type_:
-        return type_
-    narrowed = _Narrowing(cx, env, key, 0).apply(test, holds, type_)
-    is_dispatch = env.frame.call is not None and test not in env.frame.scope.graph.asserted
-    if is_dispatch and not t.holds_symbolic(type_):
-        # That a helper has a branch for sympy does not mean that this caller takes it.
-        return tuple(atom for atom in narrowed if not t.is_symbolic(atom))
-    return narrowed
+    return _Narrowing(cx, env, key, 0).apply(test, holds, type_) if type_ else type_
+
+
+def has_untaken_sympy_branch(cx: Inference, frame: Frame) -> bool:
+    """Whether a function asks if something is sympy that nothing in this call shows to be."""
+    graph = frame.scope.graph
+    for assumption in graph.assumptions:
+        if assumption.holds and assumption.test not in graph.asserted:
+            env = Env(frame, assumption.previous)
+            tests = _sympy_tests(cx, assumption.test, env)
+            if tests and not any(t.holds_symbolic(cx.infer(subject, env)) for subject in tests):
+                return True
+    return False
+
+
+def _sympy_tests(cx: Inference, test: ast.expr, env: Env) -> list[ast.expr]:
+    """The values that a condition tests for being sympy expressions."""
+    match test:
+        case ast.BoolOp(_, values):
+            return [subject for value in values for subject in _sympy_tests(cx, value, env)]
+        case ast.UnaryOp(ast.Not(), operand):
+            return _sympy_tests(cx, operand, env)
+        case ast.Call(ast.Name("isinstance"), [subject, classes]):
+            return [subject] if _ALL_OF_SYMPY.intersection(tested_classes(cx, classes, env)) else []
+    return []
 
 
 def tested_classes(cx: Inference, node: ast.expr, env: Env) -> list[Scope | str | None]:
@@ -50,15 +68,7 @@ class _Narrowing:
         return key_of(node.target if isinstance(node, ast.NamedExpr) else node) == self._key
 
     def _includes_subject(self, node: ast.expr) -> bool:
-        """Whether `node` is the variable, or a collection made of it and others."""
-        match node:
-            case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
-                return any(map(self._includes_subject, parts))
-            case ast.Starred(inner):
-                return self._includes_subject(inner)
-            case ast.BinOp(left, ast.Add() | ast.Mult(), right):
-                return self._includes_subject(left) or self._includes_subject(right)
-        return self._is_subject(node)
+        return self._key in keys_within(node)
 
     def _indirectly(self, env: Env, key: str, test: ast.expr, holds: bool, type_: Type) -> Type:
         if self._depth == _DEEPEST_INDIRECTION:
@@ -66,6 +76,8 @@ class _Narrowing:
         return _Narrowing(self._cx, env, key, self._depth + 1).apply(test, holds, type_)
 
     def apply(self, test: ast.expr, holds: bool, type_: Type) -> Type:
+        if self._key not in self._env.frame.scope.tested_keys(test):
+            return type_
         if self._is_subject(test):
             return t.without_none(type_) if holds else type_
         match test:
@@ -89,9 +101,9 @@ class _Narrowing:
             case ast.Attribute(value, flag) | ast.Call(ast.Attribute(value, flag), []) if (
                 self._is_subject(value)
             ):
-                is_concrete = flag in _NUMBER_FLAGS if holds else flag == "free_symbols"
+                is_concrete = flag in NUMBER_FLAGS if holds else flag == "free_symbols"
                 return t.made_concrete(type_) if is_concrete else type_
-            case ast.Call(args=[_, *_]) if self._key in self._env.frame.scope.tested_keys(test):
+            case ast.Call(args=[_, *_]):
                 return self._call(test, holds, type_)
         return type_
 
@@ -119,15 +131,17 @@ class _Narrowing:
 
     def _call(self, call: ast.Call, holds: bool, type_: Type) -> Type:
         cx, profile = self._cx, self._cx.profile
-        callee = cx.callee(call.func, self._env)
-        match callee.builtin, call.args:
+        name = call.func.id if isinstance(call.func, ast.Name) else ""
+        is_builtin = name in _BUILTIN_TESTS and cx.is_builtin(name, self._env)
+        match name if is_builtin else None, call.args:
             case "isinstance", [value, classes] if self._is_subject(value):
                 return self._class_test(call, classes, holds, type_)
             case "bool" | "len", [value]:
                 return self.apply(value, holds, type_)
-            case "all" | "any" as name, [ast.GeneratorExp() | ast.ListComp() as each]:
+            case "all" | "any", [ast.GeneratorExp() | ast.ListComp() as each]:
                 return self._each(each, holds, type_) if (name == "all") == holds else type_
-            case None, arguments if any(map(self._includes_subject, arguments)):
+            case None, _ if t.holds_symbolic(type_):
+                callee = cx.callee(call.func, self._env)
                 if callee.fact(profile.concrete_tests if holds else profile.symbolic_tests):
                     return t.made_concrete(type_)
                 if len(callee.functions) == 1:
@@ -161,8 +175,7 @@ class _Narrowing:
         """A helper whose whole job is to return a test of its argument."""
         node, graph = function.scope.function, function.scope.graph
         if len(graph.returns) != 1 or graph.returns[0] is not node.body[-1]:
-            is_ruled_out = t.holds_symbolic(type_) and self._rules_out(call, function, holds)
-            return t.made_concrete(type_) if is_ruled_out else type_
+            return t.made_concrete(type_) if self._rules_out(call, function, holds) else type_
         test, is_bound = graph.returns[0].value, function.receiver is not None
         env = Env(self._cx.frame(function.scope), graph.before[graph.returns[0]])
         for parameter in parameters_of(node):

@@ -15,6 +15,8 @@ class Place(NamedTuple):
 
     @classmethod
     def of(cls, node: ast.AST) -> "Place | None":
+        if type(node) is ast.Name:
+            return cls(node.id)
         key = key_of(node)
         return cls(key, tuple(parts_of(node))) if key else None
 

@@ -8,6 +8,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from symlint.semantic.conditions import tested_keys
 from symlint.semantic.flow import Binding, How, Node
 from symlint.semantic.flow_builder import GROWING_METHODS, FlowGraph
 from symlint.semantic.syntax import (
@@ -15,7 +16,6 @@ from symlint.semantic.syntax import (
     FunctionNode,
     decorator_names,
     first_line,
-    key_of,
     positional_parameters,
     walk_own,
 )
@@ -23,7 +23,9 @@ from symlint.semantic.syntax import (
 if TYPE_CHECKING:
     from symlint.semantic.modules import Module
 
-_REBINDING = re.compile(r"(?:global|nonlocal) ([\w, ]+)")
+_REBINDING = re.compile(
+    r"(?:global|nonlocal)[ \t]+((?:\w+[\s\\]*,[\s\\]*)*\w+)[ \t]*(?:[\r\n;#]|$)"
+)
 _STORE_AFTER_ATTRIBUTE = (
     rf"\s*(?:[:,\[]|\)\s*=|[-+*/|&%<>^@]*=(?!=)|\.(?:{'|'.join(sorted(GROWING_METHODS))})\()"
 )
@@ -44,6 +46,7 @@ class Scope:
         """The outermost function around this scope, or else the scope itself."""
         self.walks: dict[str, dict[Node, Node | None]] = {}
         """For each key, where earlier walks through the flow graph ended."""
+        self._tested: dict[ast.expr, frozenset[str]] = {}
         self._children: dict[ast.AST, Scope] = {}
         self._stores: dict[str, list[tuple[Scope, Binding]]] = {}
 
@@ -73,6 +76,15 @@ class Scope:
             self._children[node] = Scope(node, self, self.module)
         return self._children[node]
 
+    def dismantle(self) -> None:
+        """Break the reference cycles, so that the tree is freed while the collector is off."""
+        for child in self._children.values():
+            child.dismantle()
+        if "graph" in self.__dict__:
+            for header in self.graph.loop_headers:
+                header.sources.clear()
+        self.__dict__.clear()
+
     def definitions(self, name: str) -> list[Scope]:
         statements = (binding.statement for binding in self.graph.bindings.get(name, ()))
         return [self.child(node) for node in statements if isinstance(node, Definition)]
@@ -96,8 +108,17 @@ class Scope:
     @cached_property
     def rebound_elsewhere(self) -> frozenset[str]:
         """Names that an inner function declares `global` or `nonlocal`."""
-        lists = _REBINDING.findall(self.text)
-        return frozenset(name for names in lists for name in names.replace(",", " ").split())
+        text, names = self.text, list[str]()
+        if self.parent and not self.module.scope.rebound_elsewhere:
+            return frozenset()
+        for keyword in ("global", "nonlocal"):
+            start = text.find(keyword)
+            while start >= 0:
+                found = _REBINDING.match(text, start)
+                if found and text[max(start - 200, 0) : start].rstrip(" \t\f")[-1:] in "\r\n;:":
+                    names += re.findall(r"\w+", found[1])
+                start = text.find(keyword, start + 1)
+        return frozenset(names)
 
     @cached_property
     def receiver_name(self) -> str | None:
@@ -107,9 +128,7 @@ class Scope:
         return next((parameter.arg for parameter in positional_parameters(self.function)), None)
 
     def binds(self, name: str) -> bool:
-        bindings = self.graph.bindings.get(name, ())
-        is_bound = any(binding.how is not How.MUTATED for binding in bindings)
-        return is_bound and name not in self.graph.outer_names
+        return name in self.graph.bound and name not in self.graph.outer_names
 
     def sole_value(self, name: str) -> ast.expr | None:
         """What a name stands for, if it is assigned exactly once."""
@@ -119,19 +138,9 @@ class Scope:
         return None
 
     def tested_keys(self, test: ast.expr) -> frozenset[str]:
-        """The keys that a test may say something about."""
-        keys: set[str] = set()
-        stack = [(test, True)]
-        while stack:
-            node, is_condition = stack.pop()
-            key = key_of(node)
-            if is_condition and key and key not in keys and (value := self.sole_value(key)):
-                stack.append((value, True))
-            if key:
-                keys.add(key)
-            is_logic = isinstance(node, ast.BoolOp | ast.UnaryOp)
-            stack += [(part, is_condition and is_logic) for part in _tested_parts(node)]
-        return frozenset(keys)
+        if test not in self._tested:
+            self._tested[test] = tested_keys(test, self.sole_value)
+        return self._tested[test]
 
     @cached_property
     def mentions(self) -> dict[str, list[int]]:
@@ -140,11 +149,8 @@ class Scope:
             key: [binding.serial for binding in bindings]
             for key, bindings in self.graph.bindings.items()
         }
-        known: dict[ast.expr, frozenset[str]] = {}
         for assumption in self.graph.assumptions:
-            if assumption.test not in known:
-                known[assumption.test] = self.tested_keys(assumption.test)
-            assumption.keys = known[assumption.test]
+            assumption.keys = self.tested_keys(assumption.test)
             for key in assumption.keys:
                 bisect.insort(serials.setdefault(key, []), assumption.serial)
         return serials
@@ -170,29 +176,3 @@ class Scope:
                 for name in dict.fromkeys(re.findall(pattern, method.text)):
                     methods.setdefault(name, []).append(method)
         return methods
-
-
-def _tested_parts(node: ast.expr) -> list[ast.expr]:
-    match node:
-        case ast.Name() | ast.Constant():
-            return []
-        case ast.Call():
-            receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-            return [*receiver, *node.args]
-        case ast.Attribute() | ast.Starred():
-            return [node.value]
-        case ast.Compare():
-            return [node.left, *node.comparators]
-        case ast.BoolOp():
-            return node.values
-        case ast.UnaryOp():
-            return [node.operand]
-        case ast.BinOp():
-            return [node.left, node.right]
-        case ast.Tuple() | ast.List() | ast.Set():
-            return node.elts
-        case ast.GeneratorExp() | ast.ListComp():
-            return [node.generators[0].iter]
-        case ast.NamedExpr():
-            return [node.target, node.value]
-    return []

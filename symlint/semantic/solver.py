@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 
 from symlint.semantic.types import NEVER, UNKNOWN, Type, either
 
-_MOST_ROUNDS = 8
+_ROUNDS = range(7, -1, -1)  # how many are left after each
 _NO_CYCLE = 1 << 30
 
 
@@ -36,12 +36,16 @@ class Solver:
         outer_rests_on, outer_grew = self._rests_on, self._grew
         depth, first_pending = self._height, len(self._pending)
         self._height += 1
-        for remaining in reversed(range(_MOST_ROUNDS)):
+        for remaining in _ROUNDS:
             self._depths[key] = depth
             self._rests_on, self._grew = _NO_CYCLE, False
             answer = compute()
-            if self._rests_on != _NO_CYCLE:
-                answer = self._estimate(key, answer)
+            if self._rests_on == _NO_CYCLE and key not in self._estimates:
+                del self._depths[key]
+                self._height, self._rests_on, self._grew = depth, outer_rests_on, outer_grew
+                self._final[key] = answer
+                return answer
+            answer = self._estimate(key, answer)
             if self._rests_on != depth or not self._grew or not remaining:
                 break
             for member in self._pending[first_pending:]:
@@ -57,8 +61,7 @@ class Solver:
             self._rests_on = min(outer_rests_on, self._rests_on)
             self._grew |= outer_grew
             return answer
-        self._estimates[key] = answer
-        doubt = UNKNOWN if self._grew else NEVER
+        doubt = UNKNOWN if self._grew and self._rests_on == depth else NEVER
         for member in (key, *self._pending[first_pending:]):
             del self._depths[member]
             self._final[member] = either(self._estimates.pop(member), doubt)

@@ -88,6 +88,10 @@ class Outline:
                     yield node
                 node = self.parents[node]
 
+    def original_names(self, name: str) -> set[str]:
+        """A name, and the names that are imported as it."""
+        return {name, *(alias.name for alias in self.all(ast.alias) if alias.asname == name)}
+
     def calls(self, name: str) -> list[ast.Call]:
         """The calls of `name(...)` and `anything.name(...)`."""
         return self.calls_by_name.get(name, [])

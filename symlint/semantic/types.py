@@ -152,6 +152,9 @@ Atom: TypeAlias = (
 )
 Type: TypeAlias = tuple[Atom, ...]
 
+WITHOUT_EVIDENCE = (Unknown, Named, Namespace, Class, Function, Foreign)
+"""The atoms that neither have an origin nor hold others that do."""
+
 NEVER: Type = ()
 UNKNOWN: Type = (Unknown(),)
 NONE: Type = (Foreign("None"),)
@@ -168,8 +171,11 @@ NUMERAL: Type = (Number(Kind.NUMERAL),)
 
 def union(types: Iterable[Type]) -> Type:
     """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
+    inhabited = [type_ for type_ in types if type_]
+    if len(inhabited) == 1 and len(inhabited[0]) == 1:
+        return inhabited[0]
     merged: dict[object, Atom] = {}
-    for type_ in types:
+    for type_ in inhabited:
         for atom in type_:
             shape = _shape(atom)
             earlier = merged.get(shape)
@@ -178,7 +184,7 @@ def union(types: Iterable[Type]) -> Type:
 
 
 def either(first: Type, second: Type) -> Type:
-    return union((first, second)) if first and second else first or second
+    return union((first, second)) if first and second and first is not second else first or second
 
 
 def _shape(atom: Atom) -> object:

@@ -25,10 +25,16 @@ class Query(NamedTuple):
     """For `a.b` or `a[0]`, its type by structure alone. For a name, weak evidence, if any."""
 
 
+def type_of_place(cx: Inference, env: Env, place: Place | None, base: Type) -> Type:
+    return type_at(cx, env.frame, env.flow, Query(place, base)) if place else base
+
+
 def type_at(cx: Inference, frame: Frame, flow: Node | None, query: Query) -> Type:
     node = nearest(frame.scope, flow, query.place)
     if node is None:
         return t.NEVER
+    if type(node) is Node or (type(node) is Binding and node.how is not How.MUTATED):
+        return _type_after(cx, frame, node, query)  # which only asks what is memoised anyway
     return cx.solve((frame, node, query), lambda: _type_after(cx, frame, node, query))
 
 

@@ -13,7 +13,9 @@ _PROJECT_MARKERS = frozenset({".git", "pyproject.toml", "setup.py"})
 _LONGEST_GAP = 3  # folders without __init__.py that may lie between two packages
 
 # Syntax trees take about thirty times the size of their source.
-_MOST_SOURCE_BYTES = 14_000_000
+_MOST_HELD_BYTES = 20_000_000
+_MOST_SPARE_BYTES = 4_000_000
+_OVERHEAD_BYTES = 100
 
 
 def is_environment(folder: str) -> bool:
@@ -39,7 +41,10 @@ class Workspace:
         self._trees: dict[str, str | None] = {}
         self._modules: dict[str, Module] = {}
         self._unreadable: set[str] = set()
-        self._held_bytes = 0
+        self._imported: set[str] = set()
+        self._spare: dict[str, int] = {}
+        """Checked files, oldest first, that are kept in case a neighbour imports them."""
+        self._held_bytes = self._spare_bytes = 0
         self.is_shifting = False
         """A file changed on disk during the run, so what was learnt is not fit to be cached."""
         self.answers: dict[tuple[str, ...], object] = {}
@@ -57,7 +62,7 @@ class Workspace:
         """Let new bytes stand in for a file from now on."""
         self._contents[path] = data
         self._digests.pop(path, None)
-        self._modules.pop(path, None)
+        self._drop(path)
         self._unreadable.discard(path)
         self.answers.clear()
 
@@ -90,10 +95,11 @@ class Workspace:
         if path not in self._modules:
             data = self.read(path)
             self._modules[path] = Module(path, self.locate(path), Source(data))
-            self._held_bytes += len(data) + 100
+            self._held_bytes += len(data) + _OVERHEAD_BYTES
         return self._modules[path]
 
     def module(self, path: str) -> Module | None:
+        self._imported.add(path)
         if path not in self._unreadable:
             try:
                 return self.load(path)
@@ -101,12 +107,26 @@ class Workspace:
                 self._unreadable.add(path)
         return None
 
-    def trim(self) -> None:
-        """Drop the syntax trees if there are too many. Call it between files."""
-        if self._held_bytes > _MOST_SOURCE_BYTES:
-            self._modules.clear()
-            self._held_bytes = 0
+    def release(self, path: str) -> None:
+        """A file has been checked. Unless others import it, its tree soon goes."""
+        if path in self._modules and path not in self._imported and path not in self._spare:
+            self._spare[path] = size = len(self._modules[path].source.data) + _OVERHEAD_BYTES
+            self._spare_bytes += size
+        while self._spare_bytes > _MOST_SPARE_BYTES:
+            oldest = next(iter(self._spare))
+            self._spare_bytes -= self._spare.pop(oldest)
+            if oldest not in self._imported:
+                self._drop(oldest)
+        if self._held_bytes > _MOST_HELD_BYTES:
+            for held in list(self._modules):
+                self._drop(held)
+            self._imported.clear()
             gc.collect()
+
+    def _drop(self, path: str) -> None:
+        if module := self._modules.pop(path, None):
+            self._held_bytes -= len(module.source.data) + _OVERHEAD_BYTES
+            module.scope.dismantle()
 
     def listing(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
