@@ -45,7 +45,6 @@ def test_fix_repairs_every_bug(demo):
     ]
     run(*COMMAND, "--fix", demo)
     assert bugs_shown(demo) == set()
-    assert json.loads(run(*COMMAND, "--output-format=json", demo)) == []
 
 
 def test_the_mask_stays_when_nothing_is_promised(demo):

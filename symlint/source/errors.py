@@ -1,6 +1,8 @@
 """The one error of the source layer, and the limits that it can name."""
 
-TOO_DEEP = "a chain of operators, `elif`s or assignments is past the depth limit (see docs/limits.md)"
+TOO_DEEP = (
+    "a chain of operators, `elif`s or assignments is past the depth limit (see docs/limits.md)"
+)
 
 _LIMITS = {
     "too many nested parentheses": "bracket",
