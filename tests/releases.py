@@ -1,5 +1,6 @@
 """The Python sources of PyTorch releases, downloaded by version and cached."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -19,7 +20,8 @@ def release_sources(version):
             unpacked = Path(scratch, "unpacked")
             with zipfile.ZipFile(_download(version, scratch)) as wheel:
                 wheel.extractall(unpacked, filter(_is_source, wheel.namelist()))
-            unpacked.rename(folder)
+            with contextlib.suppress(OSError):  # another test process was quicker
+                unpacked.rename(folder)
     return folder
 
 

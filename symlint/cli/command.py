@@ -1,5 +1,6 @@
 """Flags, argument files and exit codes."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -97,7 +98,14 @@ def command(has_argument_file: bool, /, **flags: Any) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    sys.exit(_exit_status(sys.argv[1:] if arguments is None else arguments))
+    if arguments is not None:
+        sys.exit(_exit_status(arguments))
+    # The process is ours: one pass of the collector over the syntax trees, even the one at exit,
+    # would take about as long as parsing them did.
+    gc.disable()
+    status = _exit_status(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _exit_status(arguments: Sequence[str]) -> int:

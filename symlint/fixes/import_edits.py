@@ -38,7 +38,8 @@ def _above_comments(source: Source, line: int) -> int:
     }
     while top - 1 in comment_lines:
         top -= 1
-    return line if top <= 2 else top  # a coding line may be the second
+    opens_file = top == 1 or (top == 2 and "coding" in source.lines[1])
+    return line if opens_file else top
 
 
 def extend(source: Source, statement: ast.ImportFrom, aliases: list[str]) -> list[Edit]:

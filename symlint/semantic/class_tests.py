@@ -132,9 +132,7 @@ def classes_beside(cx: Inference, cls: Scope) -> list[Scope]:
     """The top-level classes of the module that defines a class."""
     module = cls.module.scope
     cx.resolver.witness.note_lookup(module, ALL_NAMES)
+    classes = [found for name in module.graph.bindings for found in module.definitions(name)]
     return [
-        module.child(binding.statement)
-        for name in module.graph.bindings
-        for binding in cx.resolver.bindings(module, name)
-        if isinstance(binding.statement, ast.ClassDef)
+        found for found in classes if found.is_class and cx.resolver.bindings(module, found.name)
     ]

@@ -98,7 +98,10 @@ class Module:
         if scope.is_class:
             texts += [method.text for method, _ in scope.attribute_stores(name)]
         if name == ALL_NAMES:
-            texts += [*scope.graph.bindings, *field_names(scope)]
+            texts += [
+                f"{key} {type(all_[-1].statement)}" for key, all_ in scope.graph.bindings.items()
+            ]
+            texts += field_names(scope)
         return texts
 
 

@@ -1,0 +1,213 @@
+"""The cache must never change an answer."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import harness
+from symlint.engine import cache, checker
+
+USER = """
+    from .shapes import Extra, Node, extent
+
+    def halve(node: Node):
+        return extent(node) // 2, node.width // 2, isinstance(node, Extra)
+"""
+SHAPES = """
+    import sympy
+
+    class Node:
+        def __init__(self, width: sympy.Expr):
+            self.width = width
+
+    class Extra:
+        pass
+
+    def extent(node) -> sympy.Expr: ...
+
+    def unrelated():
+        return 1
+"""
+
+
+@pytest.fixture
+def user(tmp_path):
+    files = {"pkg/user.py": USER, "pkg/shapes.py": SHAPES, "pkg/__init__.py": ""}
+    return harness.write_tree(tmp_path, files)[0]
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """The names of the files that were really checked."""
+    names, check_file = [], checker.check_file
+
+    def counting(workspace, path, analysis):
+        names.append(os.path.basename(path))
+        return check_file(workspace, path, analysis)
+
+    monkeypatch.setattr(checker, "check_file", counting)
+    return names
+
+
+def cached(user, settings=None):
+    result = harness.check([user], settings, cache_dir=user.parent.parent / "cache")
+    return [finding.expression for finding in result.findings]
+
+
+def edit(path, old, new):
+    """Keeps the time stamp, so that only the content can give the edit away."""
+    before = path.stat()
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+ALL_THREE = ["extent(node) // 2", "node.width // 2", "isinstance(node, Extra)"]
+
+
+def test_an_unchanged_file_is_not_checked_again(user, checked):
+    assert cached(user) == cached(user) == ALL_THREE
+    assert checked == ["user.py"]
+
+
+def test_an_edit_to_what_a_file_does_not_use_keeps_its_entry(user, checked):
+    cached(user)
+    edit(user.with_name("shapes.py"), "return 1", "return 2")
+    edit(user.with_name("shapes.py"), "import sympy", "# moved down\n\nimport sympy")
+    assert cached(user) == ALL_THREE
+    assert checked == ["user.py"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "gone"),
+    [
+        ("-> sympy.Expr", "-> int       ", 0),
+        ("self.width = width", "self.width = 12345", 1),
+        ("class Extra:", "class Extra(Node):", 2),
+    ],
+)
+def test_an_edit_to_what_it_uses_shows(user, old, new, gone):
+    cached(user)
+    edit(user.with_name("shapes.py"), old, new)
+    assert cached(user) == ALL_THREE[:gone] + ALL_THREE[gone + 1 :]
+
+
+def test_a_new_subclass_in_a_file_that_is_not_imported_shows(user):
+    cached(user)
+    user.with_name("far.py").write_text("from .shapes import *\nclass Both(Node, Extra): pass\n")
+    assert cached(user) == ALL_THREE[:2]
+    user.with_name("far.py").unlink()
+    assert cached(user) == ALL_THREE
+
+
+def test_a_package_that_comes_to_shadow_a_module_shows(user):
+    cached(user)
+    harness.write_tree(user.parent, {"shapes/__init__.py": "Node = Extra = extent = None"})
+    assert cached(user) == []
+
+
+def test_settings_and_symlints_own_code_are_in_the_key(user, checked, monkeypatch):
+    cached(user)
+    assert cached(user, harness.analysis({"SYM201"})) == ALL_THREE[2:]
+    assert cached(user, harness.analysis(profile="none")) == ALL_THREE[2:]
+    monkeypatch.setattr(cache, "_own_code", lambda: "another release")
+    cached(user)
+    assert len(checked) == 4
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b"node.width", b"node.depth"),
+        lambda data: b"\x80\x04" + data,
+        lambda data: data.partition(b"\n")[0] + b"\n" + b"[" * 100_000,
+    ],
+)
+def test_a_damaged_cache_is_ignored_and_mended(user, checked, damage):
+    cached(user)
+    [file] = (user.parent.parent / "cache").glob("*.json")
+    file.write_bytes(damage(file.read_bytes()))
+    assert cached(user) == cached(user) == ALL_THREE
+    assert len(checked) == 2
+
+
+def test_a_cache_that_cannot_be_written_is_harmless(user):
+    (user.parent.parent / "cache").write_text("a file, where the folder should be")
+    assert cached(user) == cached(user) == ALL_THREE
+
+
+def test_concurrent_runs_share_a_cache_and_a_cached_run_imports_no_libcst(user):
+    root = user.parent.parent
+    (root / "symlint.toml").write_text('profile = "inductor"\n')
+    command = [sys.executable, "-X", "importtime", "-m", "symlint", "--output-format=json", "pkg"]
+
+    def run(_):
+        return subprocess.run(command, cwd=root, capture_output=True, text=True)
+
+    with ThreadPoolExecutor(3) as pool:
+        runs = [*pool.map(run, range(3)), run(None)]
+    assert {len(json.loads(finished.stdout)) for finished in runs} == {3}
+    assert any("libcst" in finished.stderr for finished in runs)
+    assert "libcst" not in runs[-1].stderr
+    assert not any("| sympy" in finished.stderr for finished in runs)
+
+
+# Each file is a list of slots, and an edit picks another variant for one slot.
+SLOTS = {
+    "__init__.py": [["", "from .base import Base as Root", "from .other import Other as Root"]],
+    "base.py": [
+        ["import sympy", "import math as sympy", "import sympy\n\n# shifted"],
+        ["Size = sympy.Expr", "Size = int", "Size = sympy.Expr | int", ""],
+        ["class Base:", "class Base(dict):", "class Base(metaclass=type):"],
+        ["    width: Size", "    width = 3", "    depth: Size"],
+        ["    def grow(self, n: Size): self.depth = n", "    def grow(self, n): pass"],
+        ["def extent() -> Size: ...", "def extent(): return inner()", "extent = len"],
+        ["def inner(): return sympy.Symbol('n')", "def inner(): return 4", "def inner(:"],
+        ["def half(n: int): return n // 2", "def half(n: int): return n"],
+        ["", "def rebind():\n    global extent\n    extent = None", "__all__ = ['Base']"],
+    ],
+    "other.py": [
+        ["from .base import *", "from .base import Base, extent", "from . import Root as Base"],
+        ["class Other:", "class Other(Base):"],
+        ["    def make(self): return Made()", "    pass", "    def __getattr__(self, n): ..."],
+        ["class Made(Base): pass", "class Made: pass", ""],
+    ],
+    "far.py": [[None, "", "from .other import *\nclass Both(Base, Other): pass"]],
+    "user.py": [
+        ["from .base import Base", "from . import Root as Base"],
+        ["from .other import Other, extent", "from .other import *"],
+        ["from . import base"],
+        ["def use(b: Base):"],
+        ["    b.width // 2, b.depth % 2, extent() // 2", "    extent() // 2  # symlint: ignore"],
+        ["    return isinstance(b, Other), base.half(b.get_numel())"],
+    ],
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_edits_give_the_same_findings_with_and_without_the_cache(tmp_path, seed):
+    rng, package = random.Random(seed), tmp_path / "pkg"
+    package.mkdir()
+    chosen = {name: [variants[0] for variants in slots] for name, slots in SLOTS.items()}
+    settings, answers = harness.analysis(harness.ALL_CODES), set()
+    for _ in range(120):
+        name = rng.choices(list(SLOTS), [len(slots) for slots in SLOTS.values()])[0]
+        slot = rng.randrange(len(SLOTS[name]))
+        chosen[name][slot] = rng.choice([SLOTS[name][slot][0], *SLOTS[name][slot]])
+        for file, lines in chosen.items():
+            if None in lines:
+                (package / file).unlink(missing_ok=True)
+            else:
+                (package / file).write_text("\n".join(lines) + "\n")
+        paths = sorted(package.glob("*.py"))
+        expected = harness.check(paths, settings)
+        assert harness.check(paths, settings, cache_dir=tmp_path / "cache") == expected
+        answers.add(expected.findings)
+    assert len(answers) > 10

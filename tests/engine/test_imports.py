@@ -1,0 +1,116 @@
+"""Where a fix puts its import, and what it calls things."""
+
+import textwrap
+
+import pytest
+
+import harness
+
+USE = "def half(node):\n    return node.get_numel() // 2\n"
+FIXED = "def half(node):\n    return FloorDiv(node.get_numel(), 2)\n"
+FROM = "from torch.utils._sympy.functions import"
+
+
+def fixed(folder, files, profile="inductor"):
+    first, *_ = harness.write_tree(folder, files)
+    settings = harness.analysis(profile=profile)
+    [change] = harness.fix([first], settings, unsafe=True).changes
+    return change.after.decode()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (f"{FROM} CeilDiv, Mod", f"{FROM} CeilDiv, FloorDiv, Mod"),
+        (f"{FROM} floor_max, Mod  # why", f"{FROM} floor_max, FloorDiv, Mod  # why"),
+        (f"{FROM} (\n    CeilDiv\n)", f"{FROM} (\n    CeilDiv,\n    FloorDiv,\n)"),
+        (
+            f"{FROM} (\n    # about Mod\n    Mod,\n)",
+            f"{FROM} (\n    FloorDiv,\n    # about Mod\n    Mod,\n)",
+        ),
+        (
+            f"{FROM} CeilDiv, CleanDiv, Identity, ModularIndexing",
+            f"{FROM} (\n    CeilDiv,\n    CleanDiv,\n    FloorDiv,\n    Identity,\n"
+            "    ModularIndexing,\n)",
+        ),
+        (
+            "import sympy\n\nimport torch\nfrom torch.utils._triton import x\n\nfrom .ir import y",
+            f"import sympy\n\nimport torch\n{FROM} FloorDiv\nfrom torch.utils._triton import x\n\n"
+            "from .ir import y",
+        ),
+        (
+            "import sympy\n\nfrom .ir import y",
+            f"import sympy\n\n{FROM} FloorDiv\n\nfrom .ir import y",
+        ),
+        (
+            f"import sympy\n\nif TYPE_CHECKING:\n    {FROM} FloorDiv",
+            f"import sympy\n{FROM} FloorDiv\n\nif TYPE_CHECKING:\n    {FROM} FloorDiv",
+        ),
+    ],
+)
+def test_imports_follow_the_files_style(tmp_path, before, after):
+    assert fixed(tmp_path, {"a.py": f"{before}\n\n\n{USE}"}) == f"{after}\n\n\n{FIXED}"
+
+
+@pytest.mark.parametrize(
+    ("header", "spelling"),
+    [
+        (f"{FROM} FloorDiv as Div", "Div"),
+        ("from torch.utils._sympy import functions as fn", "fn.FloorDiv"),
+        ("import torch.utils._sympy.functions", "torch.utils._sympy.functions.FloorDiv"),
+    ],
+)
+def test_an_existing_spelling_is_reused(tmp_path, header, spelling):
+    expected = FIXED.replace("FloorDiv", spelling)
+    assert fixed(tmp_path, {"a.py": f"{header}\n{USE}"}) == f"{header}\n{expected}"
+
+
+def test_a_taken_name_is_never_shadowed(tmp_path):
+    text = fixed(tmp_path, {"a.py": f"import sympy\nfrom ast import FloorDiv\n{USE}"})
+    assert f"{FROM} FloorDiv as TorchFloorDiv\n" in text
+    assert "return TorchFloorDiv(" in text
+
+
+def test_a_module_that_does_not_load_sympy_imports_inside_the_function(tmp_path):
+    header = "if TYPE_CHECKING:\n    import sympy\n"
+    text = fixed(tmp_path, {"a.py": header + USE})
+    assert text == header + FIXED.replace("    return", f"    {FROM} FloorDiv\n\n    return")
+
+
+@pytest.mark.parametrize(("arith", "indent"), [("", ""), ("from . import tiles", "    ")])
+def test_an_import_that_would_close_a_cycle_goes_inside_the_function(tmp_path, arith, indent):
+    files = {
+        "c/tiles.py": "import sympy\nfrom . import util\ndef half(n: sympy.Expr):\n    n //= 2",
+        "c/__init__.py": "from .tiles import half",
+        "c/util.py": "",
+        "c/arith.py": "from .inner import x\ndef div(a, b): ...",
+        "c/inner.py": f"{arith}\nx = 1",
+    }
+    text = fixed(tmp_path, files, {"floor-div": "c.arith.div"})
+    assert f"\n{indent}from .arith import div\n" in text
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "imported"),
+    [("", "Bound, Caller"), ("from .pick import Choice", "Bound, Caller, Choice")],
+)
+def test_an_orphaned_import_goes_unless_another_module_takes_it(tmp_path, neighbour, imported):
+    kinds = """
+        class Caller: ...
+        class Bound(Caller): ...
+        class Choice:
+            def bind(self):
+                return Bound()
+    """
+    body = (
+        "def pick(a: Caller, b: Caller):\n    return isinstance(a, Choice), isinstance(b, Choice)\n"
+    )
+    files = {
+        "c/pick.py": f"from .kinds import Caller, Choice\n{body}",
+        "c/kinds.py": textwrap.dedent(kinds),
+        "c/__init__.py": neighbour,
+    }
+    assert (
+        fixed(tmp_path, files)
+        == f"from .kinds import {imported}\n{body.replace('Choice', 'Bound')}"
+    )

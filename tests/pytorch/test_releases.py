@@ -1,0 +1,161 @@
+"""Recall and precision on real releases. docs/accuracy.md says what the labels are."""
+
+import ast
+import csv
+import functools
+import re
+from pathlib import Path
+
+import pytest
+
+import harness
+from releases import release_sources
+from symlint import Span
+from symlint.findings import Edit
+from symlint.source import Source
+
+pytestmark = pytest.mark.releases
+
+OPERATOR_CODES = {"SYM101", "SYM102", "SYM103"}
+
+
+def labels(name):
+    with (Path(__file__).parent / "labels" / f"{name}.tsv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def inductor(release):
+    return sorted((release_sources(release) / "torch/_inductor").rglob("*.py"))
+
+
+@functools.cache
+def everything():
+    return harness.analysis(harness.ALL_CODES, profile="auto")
+
+
+def is_on(finding, path, line):
+    return finding.path == path and finding.span.line <= line <= finding.span.end_line
+
+
+@pytest.fixture(scope="module")
+def observed():
+    """What each operator and class test of 2.11.0 saw at run time, and the findings there."""
+    root = release_sources("2.11.0")
+    sites = [
+        (root / row["path"], Span(*(int(row[field]) for field in Span._fields)), row["seen"])
+        for row in labels("observed")
+    ]
+    paths = {*inductor("2.11.0"), *(path for path, _, _ in sites)}
+    return sites, harness.check(paths, everything()).findings
+
+
+def reported(observed, seen, codes):
+    sites, findings = observed
+    findings = [finding for finding in findings if finding.code in codes]
+    return [
+        (path, span)
+        for path, span, label in sites
+        if label in seen and any(f.path == path and f.span.contains(span) for f in findings)
+    ]
+
+
+def test_agreement_with_running_code(observed):
+    assert len(reported(observed, {"symbolic"}, OPERATOR_CODES)) >= 26
+    assert len(reported(observed, {"never-sympy", "kernel"}, OPERATOR_CODES)) <= 3
+    assert reported(observed, {"deliberate"}, OPERATOR_CODES) == []
+    assert reported(observed, {"isinstance-true"}, {"SYM201", "SYM202"}) == []
+    operators = {label for _, _, label in observed[0]} - {"isinstance-true"}
+    assert len(reported(observed, operators, OPERATOR_CODES)) <= 80
+
+
+@functools.cache
+def findings_at_known_bugs(release):
+    paths = {
+        release_sources(release) / r["path"] for r in labels("bugs") if r["release"] == release
+    }
+    return harness.check(paths, everything()).findings
+
+
+def missed(rows):
+    return [
+        row
+        for row in rows
+        if not any(
+            finding.code in row["codes"]
+            and is_on(finding, release_sources(row["release"]) / row["path"], int(row["line"]))
+            for finding in findings_at_known_bugs(row["release"])
+        )
+    ]
+
+
+def test_known_bugs_are_found():
+    core = [row for row in labels("bugs") if row["codes"][:6] in harness.CORE_CODES]
+    others = [row for row in labels("bugs") if row not in core]
+    assert len(core) == 28
+    assert missed(core) == []
+    misses = missed(others)
+    assert len(misses) <= len(others) // 10
+    assert {r["group"] for r in others} == {r["group"] for r in others if r not in misses}
+
+
+def with_operators_restored(path):
+    """The file with `FloorDiv(a, b)` as `((a) // (b))` and `Mod` likewise, and those lines."""
+    source, edits, lines = Source(path.read_bytes()), [], set()
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Call(ast.Name("FloorDiv" | "Mod" as name), [left, right], []):
+                whole, first, second = map(source.span, (node, left, right))
+                gaps = (
+                    (whole.start, first.start),
+                    (first.end, second.start),
+                    (second.end, whole.end),
+                )
+                texts = "(({}", ") // ({}" if name == "FloorDiv" else ") % ({}", "{}))"
+                for (start, end), text in zip(gaps, texts, strict=True):
+                    edits.append(Edit(Span(*start, *end), text.format("\n" * (end[0] - start[0]))))
+                lines.add(right.lineno)
+    return source.splice(edits), lines
+
+
+def test_operators_planted_in_a_later_release_are_found():
+    users = [p for p in inductor("2.13.0") if re.search(rb"(FloorDiv|Mod)\(", p.read_bytes())]
+    planted = {path: with_operators_restored(path) for path in users}
+    contents = {path: text for path, (text, _) in planted.items()}
+    findings = harness.check(users, harness.analysis(OPERATOR_CODES), contents=contents).findings
+    sites = [(path, line) for path, (_, lines) in planted.items() for line in lines]
+    found = [site for site in sites if any(is_on(finding, *site) for finding in findings)]
+    assert len(sites) > 100
+    assert len(found) >= 0.85 * len(sites)
+
+
+def test_the_impossible_class_tests_of_2_12_are_found_and_fixed():
+    result = harness.fix(inductor("2.12.0"), harness.analysis({"SYM201"}))
+    [change] = result.changes
+    test = rb"isinstance\(\w+, ExternKernelChoice\)"
+    assert (len(re.findall(test, change.before)), len(re.findall(test, change.after))) == (2, 0)
+    assert (
+        change.after.count(b"ExternKernelCaller") == change.before.count(b"ExternKernelCaller") + 2
+    )
+    assert change.fixed + len(result.findings) <= 5
+
+
+def test_an_unrelated_class_planted_in_real_code_is_caught():
+    path = release_sources("2.12.0") / "torch/_inductor/scheduler.py"
+    planted = b"""
+def planted(buffer: ir.Buffer, node: BaseSchedulerNode, nodes: list[SchedulerNode]):
+    found = [isinstance(buffer, SchedulerBuffer), isinstance(node.scheduler, ir.Layout)]
+    for each in nodes:
+        found.append(isinstance(each, MemoryDep))
+    return found
+"""
+    contents = {path: path.read_bytes() + planted}
+    findings = harness.check([path], harness.analysis({"SYM201"}), contents=contents).findings
+    assert [finding.scope for finding in findings] == ["planted"] * 3
+
+
+def test_screens_change_nothing_on_real_code():
+    folder = release_sources("2.11.0") / "torch/_inductor"
+    paths = [folder / "sizevars.py", *sorted(folder.glob("kernel/flex/*.py"))]
+    screened = harness.check(paths, everything()).findings
+    assert len(screened) > 10
+    assert harness.check_without_screens(paths, everything()) == screened
