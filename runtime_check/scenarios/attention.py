@@ -32,7 +32,7 @@ def _program(function: Any, device: str, length: int, *, backward: bool = False)
         [inputs],
         reference=scaled_dot_product_attention,
         backward=backward,
-        tolerance=8e-3,
+        tolerance=None if backward else 8e-3,
     )
 
 
