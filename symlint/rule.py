@@ -18,7 +18,8 @@ __all__ = ["Operand", "Rule", "Screen"]
 class Screen:
     """Which nodes are worth LibCST's time. A rule must find the same with no screen at all."""
 
-    kind: type[cst.CSTNode]
+    kind: type
+    """A class of LibCST. `Decorator` lets the names of decorators through, not whole ones."""
     operators: tuple[type[cst.CSTNode], ...] = ()
     names: Sequence[str] | Callable[[Model], Iterable[str]] | None = None
     """The last name of the callee, or of the node itself. The file's own aliases count too."""

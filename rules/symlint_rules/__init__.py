@@ -29,11 +29,60 @@ RULES = (
         fixable=True,
     ),
     RuleInfo(
+        "SYM104",
+        "undecidable-comparison",
+        "An ordering or a conversion that raises on a symbolic value",
+        default=False,
+    ),
+    RuleInfo(
+        "SYM105",
+        "foreign-sympy-function",
+        "A sympy function where the compiler has its own",
+        fixable=True,
+    ),
+    RuleInfo(
+        "SYM106",
+        "ignored-symbol-assumption",
+        "A keyword from which sympy assumes nothing",
+        fixable=True,
+    ),
+    RuleInfo(
         "SYM201",
         "impossible-isinstance",
         "A test for a class that the value can never be",
         fixable=True,
     ),
+    RuleInfo("SYM202", "shadowed-isinstance", "A branch that an earlier class test always takes"),
+    RuleInfo(
+        "SYM203", "int-test-on-sympy", "A test for `int` that misses `sympy.Integer`", fixable=True
+    ),
+    RuleInfo(
+        "SYM204",
+        "twin-class-test",
+        "A test for sympy's class that misses the compiler's twin",
+        fixable=True,
+    ),
+    RuleInfo(
+        "SYM301", "cache-ignores-config", "A cached function that reads what is not in its key"
+    ),
+    RuleInfo(
+        "SYM302",
+        "impossible-config-value",
+        "An option compared with a value that it cannot have",
+        fixable=True,
+    ),
+    RuleInfo("SYM303", "misordered-version", "Versions or architectures put in the wrong order"),
+    RuleInfo(
+        "SYM304",
+        "architecture-specific-filter",
+        "A filter by a token that only one architecture has",
+    ),
+    RuleInfo(
+        "SYM305",
+        "undefined-emitted-name",
+        "Generated code that calls a helper which is not defined",
+    ),
+    RuleInfo("SYM401", "elided-precision-cast", "A rounding cast that `torch.compile` drops"),
     RuleInfo("SYM900", "unreadable-file", "A file that cannot be read or parsed"),
     RuleInfo("SYM901", "unused-suppression", "An ignore comment that hides nothing", fixable=True),
 )

@@ -26,6 +26,8 @@ class Division(NamedTuple):
     divisor: cst.BaseExpression
     symbolic: cst.BaseExpression
     uses: Sequence[Use]
+    gives_sympy: bool = False
+    """It is written as a call of sympy, so its result is never a Python int."""
 
     @property
     def severity(self) -> Severity:
@@ -66,7 +68,7 @@ def _judge_operands(model: Model, fixer: Fixer, division: Division) -> None:
         fixer.impossible("an operand may not be an integer, and the replacement takes integers")
     if isinstance(division.divisor, cst.UnaryOperation) and right.is_negated:
         fixer.impossible("the replacement is wrong under a negative divisor")
-    if not (left.is_sympy or right.is_sympy):
+    if not (left.is_sympy or right.is_sympy or division.gives_sympy):
         fixer.unsafe("both operands may be Python ints, which would give a sympy.Integer")
     if right.is_negated:
         fixer.unsafe("the divisor may be negative, under which the replacement is wrong")

@@ -8,7 +8,8 @@ import libcst as cst
 from symlint.engine.operands import HAS_OPERAND
 from symlint.model import Model
 from symlint.rule import Screen
-from symlint.semantic.syntax import last_name, start_of
+from symlint.semantic.facts import uncalled
+from symlint.semantic.syntax import FunctionNode, last_name, start_of
 
 Node = ast.expr | ast.stmt | ast.pattern
 
@@ -46,6 +47,7 @@ class Screening:
         self._outline = model.inference.outline
         self._wide_open = wide_open
         self._aliases: list[tuple[str, str]] | None = None
+        self._named: dict[frozenset[str], list[ast.Attribute]] = {}
 
     def passing(self, screens: Iterable[Screen]) -> list[Node]:
         """In source order."""
@@ -80,14 +82,19 @@ class Screening:
         if (spellings := self._spellings(screen)) is not None:
             if kind is ast.Call:
                 nodes = [call for name in spellings for call in self._outline.calls(name)]
+            elif kind is ast.Name:
+                nodes = [node for name in spellings for node in self._outline.mentions(name)]
             else:
-                nodes = [node for node in nodes if last_name(node) in spellings]
+                nodes = list(self._attributes(frozenset(spellings)))
         if screen.operators:
-            wanted = tuple(_OPERATORS[operator] for operator in screen.operators)
-            nodes = [
-                node for node in nodes if any(isinstance(op, wanted) for op in _operators(node))
-            ]
+            wanted = {_OPERATORS[operator] for operator in screen.operators}
+            nodes = [node for node in nodes if not wanted.isdisjoint(map(type, _operators(node)))]
         return nodes
+
+    def _attributes(self, names: frozenset[str]) -> list[ast.Attribute]:
+        if names not in self._named:
+            self._named[names] = [n for n in self._outline.all(ast.Attribute) if n.attr in names]
+        return self._named[names]
 
     def _strings(self) -> list[Node]:
         """Whole strings, not the parts of an f-string."""
@@ -102,11 +109,12 @@ class Screening:
 
     def _decorators(self, screen: Screen) -> list[Node]:
         """The names of the decorators of functions, without their arguments."""
-        functions = (*self._outline.all(ast.FunctionDef), *self._outline.all(ast.AsyncFunctionDef))
+        functions: list[FunctionNode] = [
+            *self._outline.all(ast.FunctionDef),
+            *self._outline.all(ast.AsyncFunctionDef),
+        ]
         nodes: list[Node] = [
-            node.func if isinstance(node, ast.Call) else node
-            for function in functions
-            for node in function.decorator_list
+            uncalled(node) for function in functions for node in function.decorator_list
         ]
         spellings = None if self._wide_open or not nodes else self._spellings(screen)
         return [node for node in nodes if spellings is None or last_name(node) in spellings]

@@ -1,11 +1,16 @@
 """Classes, and the tests for them."""
 
+import ast
 from typing import TypeAlias
 
 from symlint.model.syntax import Code, SyntaxQuestions
-from symlint.semantic import class_tests
+from symlint.profiles.names import Reference
+from symlint.semantic import class_tests, named_classes, shadowing
 from symlint.semantic.class_tests import ClassTest
+from symlint.semantic.named_classes import Mention, NamedClass
+from symlint.semantic.resolver import name_of
 from symlint.semantic.scopes import Scope
+from symlint.semantic.shadowing import FailedTest
 from symlint.semantic.values import Value
 
 Class: TypeAlias = Scope
@@ -42,3 +47,41 @@ class ClassQuestions(SyntaxQuestions):
 
     def classes_beside(self, cls: Class) -> list[Class]:
         return class_tests.classes_beside(self.inference, cls)
+
+    def classes_named(self, test: Code) -> list[NamedClass | None]:
+        """The classes that `isinstance`, a pattern or a search such as `.has` certainly covers."""
+        return named_classes.classes_tested_by(self.inference, self.site(test))
+
+    def classes_tested_alongside(self, test: Code) -> list[NamedClass | None]:
+        """Those of all the function's tests of the same subject, this one included."""
+        tests = named_classes.tests_of_same_subject(self.inference, self.site(test))
+        return [cls for other in tests for cls in self.classes_named(other)]
+
+    def class_called(self, reference: Reference) -> NamedClass:
+        symbol = self.inference.resolver.dotted(reference.dotted)
+        return self.inference.hierarchy.class_of(symbol) or name_of(symbol)
+
+    def derives_from(self, cls: NamedClass, base: NamedClass | None) -> bool:
+        return base is not None and named_classes.derives_from(self.inference, cls, base)
+
+    def foreign_class(self, code: Code) -> str | None:
+        """The class of sympy that a name spells out, if the compiler has a twin of it."""
+        node = self.expression(code)
+        name = self.inference.resolver.qualified_name(self._scope(node), node)
+        is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+        if name in self.profile.twins and is_read:
+            return name if named_classes.is_spelled_out(self.inference, node) else None
+        return None
+
+    def mention(self, code: Code) -> Mention:
+        """What is done with the class that `code` names."""
+        return named_classes.mention_of(self.inference, self.expression(code))
+
+    def is_in_printer(self, code: Code) -> bool:
+        return named_classes.is_in_printer(self.inference, self.site(code))
+
+    def opens_a_branch(self, code: Code) -> bool:
+        return shadowing.opens_a_branch(self.inference, self.site(code))
+
+    def failed_before(self, test: ClassTest) -> list[FailedTest]:
+        return shadowing.failed_before(self.inference, test)

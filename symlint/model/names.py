@@ -24,6 +24,11 @@ class NameQuestions(SyntaxQuestions):
         canonical = self.inference.resolver.canonical
         return reference is not None and self.qualified_name(code) == canonical(reference.dotted)
 
+    def calls(self, call: Code, name: str) -> bool:
+        """Whether this is a call of the function with this qualified name."""
+        node = self.site(call)
+        return isinstance(node, ast.Call) and self.qualified_name(node.func) == name
+
     def callee(self, call: Code) -> Callee:
         node = self.site(call)
         assert isinstance(node, ast.Call)

@@ -70,3 +70,43 @@ class SyntaxQuestions:
 
     def _scope(self, node: ast.AST) -> Scope:
         return self.inference.locator.scope_around(node)
+
+    def operands(self, code: Code) -> list[Code]:
+        """The sides of a comparison, the operands of `and`, or a call's positional arguments."""
+        match self.site(code):
+            case ast.Compare(left, _, others):
+                return [left, *others]
+            case ast.BoolOp(_, items) | ast.Call(_, items):
+                return list(items)
+        return []
+
+    def items(self, code: Code) -> list[Code]:
+        """The items of a tuple, list or set display. Of anything else, the thing itself."""
+        node = self.site(code)
+        return list(node.elts) if isinstance(node, ast.Tuple | ast.List | ast.Set) else [node]
+
+    def receiver(self, call: Code) -> Code | None:
+        """`x` for `x.method(...)`."""
+        callee = getattr(self.site(call), "func", None)
+        return callee.value if isinstance(callee, ast.Attribute) else None
+
+    def matched_subject(self, pattern: Code) -> Code | None:
+        """The subject of the `match`, if this pattern is about all of it."""
+        ancestors = self.inference.outline.ancestors(self.site(pattern))
+        outer = next(a for a in ancestors if not isinstance(a, ast.MatchAs | ast.MatchOr))
+        statement = self.inference.outline.parents[outer]
+        return statement.subject if isinstance(statement, ast.Match) else None
+
+    def keywords(self, call: Code) -> set[str]:
+        return {keyword.arg for keyword in getattr(self.site(call), "keywords", ()) if keyword.arg}
+
+    def is_ordering(self, code: Code) -> bool:
+        """Whether this is one `<`, `<=`, `>` or `>=`."""
+        match self.site(code):
+            case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
+                return True
+        return False
+
+    def spells(self, code: Code, name: str) -> bool:
+        """Whether a name occurs anywhere in an expression."""
+        return any(getattr(node, "id", None) == name for node in ast.walk(self.site(code)))

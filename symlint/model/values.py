@@ -4,12 +4,21 @@ import ast
 import functools
 
 from symlint.model.syntax import Code, SyntaxQuestions
-from symlint.semantic import exemptions, helpers, uses, values
+from symlint.semantic import exemptions, helpers, truth, uses, values
+from symlint.semantic.containers import element_of
 from symlint.semantic.helpers import HelperDivision
 from symlint.semantic.syntax import last_name
-from symlint.semantic.types import holds_symbolic, made_concrete
+from symlint.semantic.types import (
+    Collection,
+    Mapping,
+    Tuple,
+    holds_symbolic,
+    is_symbolic,
+    made_concrete,
+)
 from symlint.semantic.uses import Use
 from symlint.semantic.values import Value
+from symlint.semantic.variables import is_undecided
 
 
 class ValueQuestions(SyntaxQuestions):
@@ -47,3 +56,36 @@ class ValueQuestions(SyntaxQuestions):
         if last_name(node.func) not in self.dividing_helpers:
             return None
         return helpers.division_in_helper(self.inference, node)
+
+    def strings_behind(self, code: Code) -> list[str]:
+        """The string literals that an expression may be, looking through variables."""
+        return [text for text in map(self.string, self.values_behind(code)) if text is not None]
+
+    def element(self, code: Code) -> Value:
+        """What iterating over a value gives."""
+        return Value(element_of(self.inference.as_container(self.value(code).type)))
+
+    def is_certainly_concrete(self, code: Code) -> bool:
+        """A number that holds no symbol, on better evidence than an `int` annotation."""
+        value = self.value(code)
+        return value.is_number and not any(is_symbolic(a) or is_undecided(a) for a in value.type)
+
+    def has_firm_evidence(self, code: Code) -> bool:
+        return truth.has_firm_evidence(self.inference, self.expression(code))
+
+    def separates_python_numbers(self, test: Code) -> bool:
+        node = self.site(test)
+        return isinstance(node, ast.Call) and truth.separates_python_numbers(self.inference, node)
+
+    def is_collection(self, code: Code) -> bool:
+        found = self.inference.type_of(self.expression(code), hinted=False)
+        return any(isinstance(atom, Collection | Tuple | Mapping) for atom in found)
+
+    def is_tested_for_truth(self, comparison: Code) -> bool:
+        node = self.site(comparison)
+        return isinstance(node, ast.Compare) and truth.is_tested_for_truth(self.inference, node)
+
+    def provides_for_symbols(self, code: Code) -> bool:
+        """Whether a `TypeError` is caught here, or a test for free symbols leads here."""
+        cx, node = self.inference, self.site(code)
+        return truth.catches_type_error(cx, node) or truth.follows_a_test_for_symbols(cx, node)

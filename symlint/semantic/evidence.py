@@ -7,7 +7,7 @@ answer. Cached findings stand for as long as all the answers do.
 from collections.abc import Callable
 from typing import TypeAlias
 
-from symlint.semantic import text_search
+from symlint.semantic import headers, text_search
 from symlint.semantic.modules import Module, digest_of
 from symlint.semantic.scopes import Scope
 from symlint.semantic.workspace import Workspace
@@ -42,6 +42,9 @@ _QUESTIONS: dict[str, Callable[..., str]] = {
     "imports": _imports,
     "dividing_functions": text_search.dividing_functions,
     "find": Workspace.find,
+    "digest": Workspace.digest,
+    "headers_in": headers.headers_in,
+    "declared_names": headers.declared_names,
     **text_search.TREE_QUESTIONS,
 }
 

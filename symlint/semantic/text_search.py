@@ -4,16 +4,19 @@ They go by spelling alone, so each errs on the side that makes a rule silent or 
 """
 
 import re
+import string
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from symlint.semantic.workspace import Workspace
 
+# A search stops at each occurrence of its first character, so each starts with a rare one.
 _CLASS = re.compile(rb"class (\w+)(?:\[[^\]]*\])?\s*\(([^:]*)\)\s*:")
-_RENAMED = re.compile(rb" as ([A-Z_]\w*)")
+_RENAMED = re.compile(rb"as ([A-Z_]\w*)")
 _ASSIGNED = re.compile(rb"\n([A-Z_]\w*)(?:: \w+)? = (?:\w+\.)*(_*[A-Z]\w*)(?=[\s\[])")
-_REGISTERED = re.compile(rb"\.register\((?:\w+\.)*(\w+)\)")
-_WORD_AT_END = re.compile(rb"\w*$")
+_REGISTERED = re.compile(rb"gister\((?:\w+\.)*(\w+)\)")
+_CLEARED = re.compile(rb"he_clear")
+_WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
 _FUNCTION = re.compile(rb"\n(?:async )?def (\w+)")
 _FUNCTION_END = re.compile(rb"\n[A-Za-z_@]")
@@ -23,9 +26,12 @@ def _texts(workspace: Workspace, tree: str) -> Iterator[bytes]:
     return map(workspace.read_or_empty, workspace.files_under(tree))
 
 
-def _word_before(text: bytes, position: int) -> bytes:
-    found = _WORD_AT_END.search(text, max(0, position - 80), position)
-    return found[0] if found else b""
+def _word_before(text: bytes, position: int, between: bytes) -> bytes:
+    before = text[max(0, position - 100) : position]
+    if not before.endswith(between):
+        return b""
+    before = before.removesuffix(between)
+    return before[len(before.rstrip(_WORD_BYTES)) :]
 
 
 def text_imports(text: bytes, module: str) -> bool:
@@ -41,30 +47,43 @@ def tree_imports(workspace: Workspace, tree: str, module: str) -> str:
     return "yes" * any(text_imports(text, module) for text in _texts(workspace, tree))
 
 
-def _subclasses(workspace: Workspace, tree: str) -> dict[bytes, set[bytes]]:
-    """For each name, the names of the classes that derive from it or that stand for it."""
-    key = ("subclasses", tree)
+class _Index:
+    """What one pass through the text of a tree finds."""
+
+    def __init__(self, texts: Iterable[bytes]) -> None:
+        self.below: dict[bytes, set[bytes]] = defaultdict(set)
+        """For each name, the names of the classes that derive from it or that stand for it."""
+        self.cleared: set[bytes] = set()
+        for text in texts:
+            self._add_classes(text)
+            for found in _CLEARED.finditer(text):
+                self.cleared.add(_word_before(text, found.start(), b".cac"))
+
+    def _add_classes(self, text: bytes) -> None:
+        below = self.below
+        for name, bases in _CLASS.findall(text):
+            for base in _WORD.findall(bases):
+                below[base].add(name)
+        for alias, original in _ASSIGNED.findall(text):
+            below[original].add(alias)
+        for found in _RENAMED.finditer(text):
+            below[_word_before(text, found.start(), b" ")].add(found[1])
+        for found in _REGISTERED.finditer(text):
+            below[_word_before(text, found.start(), b".re")].add(found[1])
+
+
+def _index(workspace: Workspace, tree: str) -> _Index:
+    key = ("index", tree)
     if key not in workspace.answers:
-        below: dict[bytes, set[bytes]] = defaultdict(set)
-        for text in _texts(workspace, tree):
-            for name, bases in _CLASS.findall(text):
-                for base in _WORD.findall(bases):
-                    below[base].add(name)
-            for alias, original in _ASSIGNED.findall(text):
-                below[original].add(alias)
-            for found in _RENAMED.finditer(text):
-                below[_word_before(text, found.start())].add(found[1])
-            for found in _REGISTERED.finditer(text):
-                below[_word_before(text, found.start())].add(found[1])
-        workspace.answers[key] = below
+        workspace.answers[key] = _Index(_texts(workspace, tree))
     answer = workspace.answers[key]
-    assert isinstance(answer, dict)
+    assert isinstance(answer, _Index)
     return answer
 
 
 def descendants(workspace: Workspace, tree: str, *names: str) -> str:
     """The names themselves and all that derive from them, separated by spaces."""
-    below = _subclasses(workspace, tree)
+    below = _index(workspace, tree).below
     found = [name.encode() for name in names]
     seen = set(found)
     for parent in found:
@@ -94,6 +113,41 @@ def dividing_functions(workspace: Workspace, path: str) -> str:
     return b" ".join(names).decode(errors="replace")
 
 
+def is_cleared(workspace: Workspace, tree: str, function: str) -> str:
+    """Whether some file mentions `function.cache_clear`."""
+    return "yes" * (function.encode() in _index(workspace, tree).cleared)
+
+
+def _files_matching(workspace: Workspace, tree: str, word: bytes, pattern: bytes) -> list[str]:
+    search = re.compile(pattern).search
+    texts = zip(workspace.files_under(tree), _texts(workspace, tree), strict=True)
+    return [path for path, text in texts if word in text and search(text)]
+
+
+def files_that_call(workspace: Workspace, tree: str, *functions: str) -> str:
+    """The files, one a line, that may call a function or decorate with it."""
+    found: set[str] = set()
+    for word in map(str.encode, functions):
+        pattern = rb"%b(?<!re\.%b)(?<!\w%b)(?:[(,)\r\n]| as )" % (word, word, word)
+        found.update(_files_matching(workspace, tree, word, pattern))
+    return "\n".join(sorted(found))
+
+
+def files_that_import(workspace: Workspace, tree: str, name: str) -> str:
+    """The files, one a line, with this name in an import statement."""
+    word = name.encode()
+    pattern = rb"(?:import|from) [\w., ]*\b%b\b" % re.escape(word)
+    return "\n".join(_files_matching(workspace, tree, word, pattern))
+
+
 TREE_QUESTIONS: dict[str, Callable[..., str]] = {
-    question.__name__: question for question in (tree_imports, descendants, may_reexport)
+    question.__name__: question
+    for question in (
+        tree_imports,
+        descendants,
+        may_reexport,
+        is_cleared,
+        files_that_call,
+        files_that_import,
+    )
 }

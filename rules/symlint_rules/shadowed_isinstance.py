@@ -1,0 +1,101 @@
+"""
+## What it finds
+A branch under an `isinstance` test, or a class pattern, that an earlier test of the same value
+always takes away from it: `bool` after `int`, a subclass after its base, or one class twice.
+
+The earlier test must have failed on every path to the later one, and the value must not have been
+assigned in between. An attribute counts only where no statement runs between the two tests.
+
+## Why it matters
+The later branch never runs, and its values get the treatment of the earlier one. Inductor's C++
+wrapper tested for `int` before `bool`, and so passed `True` to Python as the integer 1.
+
+## Example
+```python
+def boxed(scalar):
+    if isinstance(scalar, int):
+        return f"PyLong_FromLongLong({scalar})"
+    if isinstance(scalar, bool):
+        return f"PyBool_FromLong({int(scalar)})"
+    raise TypeError(scalar)
+```
+
+## Use instead
+```python
+def boxed(scalar):
+    if isinstance(scalar, bool):
+        return f"PyBool_FromLong({int(scalar)})"
+    if isinstance(scalar, int):
+        return f"PyLong_FromLongLong({scalar})"
+    raise TypeError(scalar)
+```
+"""
+
+from typing import NamedTuple
+
+import libcst as cst
+
+from symlint.model import Code, Model, NamedClass, name_of_class
+from symlint.rule import Rule, Screen
+
+
+class _Shadow(NamedTuple):
+    cls: NamedClass
+    base: NamedClass
+    line: int
+
+
+def _shadows(model: Model, code: Code) -> list[_Shadow]:
+    """One for each tested class, or none unless all are shadowed."""
+    test = model.class_test(code) if model.opens_a_branch(code) else None
+    failed = model.failed_before(test) if test else []
+    shadows = []
+    for cls in model.classes_named(code) if failed else ():
+        found = [
+            _Shadow(cls, base, earlier.line)
+            for earlier in failed
+            for base in earlier.classes
+            if cls and base and model.derives_from(cls, base)
+        ]
+        if not found:
+            return []
+        shadows.append(found[0])
+    return shadows
+
+
+class Visitor(Rule):
+    screens = (
+        Screen(cst.Call, names=["isinstance"], question=_shadows),
+        Screen(cst.MatchClass, question=_shadows),
+    )
+
+    def visit_Call(self, node: cst.Call) -> None:
+        self._check(node)
+
+    def visit_MatchClass(self, node: cst.MatchClass) -> None:
+        self._check(node)
+
+    def _check(self, node: cst.Call | cst.MatchClass) -> None:
+        shadows = _shadows(self.model, node)
+        test = self.model.class_test(node) if shadows else None
+        if test is None or self.model.is_defensive(test):
+            return
+        cls, base, line = shadows[0]
+        self.report(
+            node,
+            f"this branch never runs: the test for `{_short(base)}` on line {line} "
+            f"has already taken every `{_short(cls)}`",
+            notes=[
+                f"`{_short(cls)}` is tested twice, on line {line} and here"
+                if cls == base
+                else f"`{_short(cls)}` is a subclass of `{_short(base)}`"
+                for cls, base, line in shadows
+            ],
+            help="remove one of the tests"
+            if cls == base
+            else f"test for `{_short(cls)}` before `{_short(base)}`",
+        )
+
+
+def _short(cls: NamedClass) -> str:
+    return name_of_class(cls).rpartition(".")[2]

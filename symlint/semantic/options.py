@@ -1,0 +1,159 @@
+"""Configuration: what an option may be set to, and which cached functions read one."""
+
+import ast
+from typing import NamedTuple
+
+from symlint.profiles.names import is_within
+from symlint.semantic.annotations import parse_quoted
+from symlint.semantic.facts import fact_about, uncalled
+from symlint.semantic.flow import How
+from symlint.semantic.inference import Inference
+from symlint.semantic.resolver import Variable
+from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import Definition, FunctionNode, last_name, start_of, walk_own
+from symlint.semantic.types import Named, Namespace
+from symlint.semantic.uses import values_of
+
+_DEEPEST_ALIAS = 5
+_HOLD_NO_TEXT = frozenset({"builtins.bool", "builtins.int", "builtins.float"})
+
+
+class Option(NamedTuple):
+    name: str
+    values: list[str]
+    """The strings that its annotation allows."""
+
+
+def option_behind(cx: Inference, node: ast.expr) -> Option | None:
+    """The variable of a module, or of a class in it, that is annotated with a `Literal`."""
+    scope = cx.locator.scope_around(node)
+    variable = _variable(cx, scope, node)
+    if variable and variable.scope.is_function and isinstance(node, ast.Name):
+        assigned = (binding.value for binding in cx.resolver.bindings(*variable))
+        if not any(isinstance(value, ast.Attribute) for value in assigned):
+            return None
+        values = values_of(cx, node)
+        variable = _variable(cx, scope, values[0]) if len(values) == 1 else None
+    if variable is None or variable.scope.is_function or variable.scope.is_local:
+        return None
+    statements = [b.statement for b in cx.resolver.bindings(*variable) if b.how is How.DECLARED]
+    match statements:
+        case [ast.AnnAssign(_, annotation, default)]:
+            allowed = _strings_in(cx, variable.scope, annotation, 0)
+            if allowed and isinstance(default, ast.Constant) and isinstance(default.value, str):
+                allowed.append(default.value)
+            return Option(variable.name, list(dict.fromkeys(allowed))) if allowed else None
+    return None
+
+
+def _variable(cx: Inference, scope: Scope, node: ast.expr) -> Variable | None:
+    if isinstance(node, ast.Name):
+        symbol = cx.resolver.lookup(scope, node.id)
+        if isinstance(symbol, Variable) and any(
+            binding.how is How.IMPORT for binding in cx.resolver.bindings(*symbol)
+        ):
+            symbol = cx.resolver.follow(symbol)
+        return symbol if isinstance(symbol, Variable) else None
+    if not isinstance(node, ast.Attribute):
+        return None
+    owner = cx.resolver.symbol(scope, node.value)
+    if isinstance(owner, Namespace):
+        member = cx.resolver.member(owner, node.attr)
+        return member if isinstance(member, Variable) else None
+    cls = cx.hierarchy.class_of(owner)
+    for ancestor in cx.hierarchy.ancestry(cls).classes if cls else ():
+        if cx.resolver.bindings(ancestor, node.attr):
+            return Variable(ancestor, node.attr)
+    return None
+
+
+def _strings_in(cx: Inference, scope: Scope, node: ast.expr | None, depth: int) -> list[str] | None:
+    """None if the annotation allows other strings too, or may do so."""
+    parts: list[ast.expr | None]
+    match node:
+        case _ if depth > _DEEPEST_ALIAS:
+            return None
+        case ast.Constant(str(text)):
+            parts, depth = [parse_quoted(text)], depth + 1
+        case ast.Constant():
+            return []
+        case ast.BinOp(left, ast.BitOr(), right):
+            parts = [left, right]
+        case ast.Subscript(generic, inner):
+            items = inner.elts if isinstance(inner, ast.Tuple) else [inner]
+            name = cx.resolver.qualified_name(scope, generic)
+            if name == "typing.Literal" and all(isinstance(i, ast.Constant) for i in items):
+                return [value for value in map(ast.literal_eval, items) if isinstance(value, str)]
+            if name not in ("typing.Optional", "typing.Union", "typing.ClassVar", "typing.Final"):
+                return None
+            parts = list(items)
+        case ast.Name() | ast.Attribute():
+            symbol = cx.resolver.symbol(scope, node)
+            if not isinstance(symbol, Variable):
+                return [] if isinstance(symbol, Named) and symbol.name in _HOLD_NO_TEXT else None
+            scope, parts, depth = symbol.scope, [symbol.scope.sole_value(symbol.name)], depth + 1
+        case _:
+            return None
+    found = [_strings_in(cx, scope, part, depth) for part in parts]
+    return None if None in found else [text for strings in found for text in strings or ()]
+
+
+def function_decorated_by(cx: Inference, node: ast.AST) -> Scope | None:
+    decorator, parent = node, cx.outline.parents[node]
+    if isinstance(parent, ast.Call) and parent.func is node:
+        decorator, parent = parent, cx.outline.parents[parent]
+    is_decorator = isinstance(parent, FunctionNode) and decorator in parent.decorator_list
+    return cx.locator.scope_of(parent) if is_decorator else None
+
+
+def ambient_reads(cx: Inference, function: Scope) -> list[ast.expr]:
+    """Where a function's own body reads an option or the compiler's current state."""
+    reads = [
+        node
+        for statement in function.node.body
+        if not isinstance(statement, Definition)
+        for node in walk_own(statement)
+        if isinstance(node, ast.Attribute) and _is_ambient(cx, function, node)
+    ]
+    return sorted(reads, key=start_of)
+
+
+def _is_ambient(cx: Inference, scope: Scope, node: ast.Attribute) -> bool:
+    profile, parent = cx.profile, cx.outline.parents[node]
+    if not isinstance(node.ctx, ast.Load) or getattr(parent, "func", None) is node:
+        return False
+    spelled = _imported_name(cx, scope, node)
+    if any(name.endswith(f".{node.attr}") for name in profile.ambient_state):
+        name = cx.resolver.qualified_name(scope, node)
+        if name in set(map(cx.resolver.canonical, profile.ambient_state)):
+            return True
+    is_inner = isinstance(parent, ast.Attribute) and (
+        getattr(cx.outline.parents[parent], "func", None) is not parent
+    )
+    if is_inner or not is_within(spelled.rpartition(".")[0], profile.config_modules):
+        return False
+    return not cx.resolver.definitions(cx.resolver.symbol(scope, node))
+
+
+def _imported_name(cx: Inference, scope: Scope, node: ast.expr) -> str:
+    """The dotted name with its first part resolved. Resolving the rest would parse modules."""
+    if isinstance(node, ast.Attribute):
+        return f"{_imported_name(cx, scope, node.value)}.{node.attr}"
+    return cx.resolver.qualified_name(scope, node) or "?"
+
+
+def is_cleared(cx: Inference, function: Scope) -> bool:
+    """Whether something empties the cache of this function."""
+    clearers, name = cx.profile.cache_clearers, function.name
+    assert function.parent is not None
+    for decorator in function.function.decorator_list:
+        node = uncalled(decorator)
+        if not cx.outline.original_names(last_name(node)).isdisjoint(
+            clearers.last_names
+        ) and fact_about(cx, function.parent, node, clearers):
+            return True
+    registered = (call.args for last in clearers.last_names for call in cx.outline.calls(last))
+    if any(name in map(last_name, arguments) for arguments in registered):
+        return True
+    location = cx.module.location
+    return bool(cx.resolver.witness.ask("tree", location.tree or location.root, "is_cleared", name))
