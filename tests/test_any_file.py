@@ -202,6 +202,12 @@ def test_generated_code_is_linted(project, code):
     assert_found_and_fixed(project, f"{HEADER}    {code}\n    return {HALF}\n")
 
 
+def test_divisions_within_one_another_are_all_fixed_in_one_run(project):
+    path = project.write("mini/deep.py", f"{HEADER}    return size{' // 3' * 120}\n")
+    assert project.run("--fix").status == 0
+    assert path.read_text().endswith(f"return {'FloorDiv(' * 120}size{', 3)' * 120}\n")
+
+
 HUGE = {
     "5,000 elifs": elifs(5000),
     "20,000 elifs": elifs(20_000),

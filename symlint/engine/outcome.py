@@ -1,6 +1,6 @@
 """The result of checking one file, and its form as JSON."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ class Outcome:
     """Of the bytes that were checked."""
 
     def to_json(self) -> list[Any]:
-        findings = [astuple(finding)[1:] for finding in self.findings]
+        findings = list(map(_row, self.findings))
         return [findings, self.notices, self.evidence, self.digest]
 
     @classmethod
@@ -30,14 +30,23 @@ class Outcome:
         )
 
 
-def _finding(path: str, span: list[int], *fields: Any) -> Finding:
-    code, rule, severity, message, notes, advice, fix, lines, scope, expression = fields
+_FIELDS = [field.name for field in fields(Finding) if field.name not in ("path", "fix")]
+
+
+def _row(finding: Finding) -> list[Any]:
+    fix = finding.fix
+    stored_fix = fix and [fix.safety, fix.edits, fix.reason, fix.released_imports]
+    return [stored_fix, *(getattr(finding, name) for name in _FIELDS)]
+
+
+def _finding(path: str, fix: Any, *row: Any) -> Finding:
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in zip(_FIELDS, row, strict=True)
+    }
     if fix is not None:
         safety, edits, reason, released = fix
         fix = Fix(
             safety, tuple(Edit(Span(*at), text) for at, text in edits), reason, tuple(released)
         )
-    return Finding(
-        Path(path), Span(*span), code, rule, severity, message,
-        tuple(notes), advice, fix, tuple(lines), scope, expression,
-    )  # fmt: skip
+    return Finding(Path(path), Span(*values.pop("span")), fix=fix, **values)

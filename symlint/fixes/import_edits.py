@@ -1,8 +1,10 @@
 """Edits that add, extend and trim import statements in the style that a file already has."""
 
 import ast
+import itertools
 import re
 import sys
+from collections.abc import Iterator
 
 from symlint.findings import Edit, Span
 from symlint.semantic.modules import Module
@@ -33,10 +35,7 @@ def _stands_alone(source: Source, span: Span, ignoring: str = "") -> bool:
 def _above_comments(source: Source, line: int) -> int:
     """Comments directly above a line belong to it; those that open the file do not."""
     top = line
-    comment_lines = {
-        span.line for span, _ in source.comments() if not _before(source, span).strip()
-    }
-    while top - 1 in comment_lines:
+    while (above := source.comment_on(top - 1)) and not _before(source, above).strip():
         top -= 1
     opens_file = top == 1 or (top == 2 and "coding" in source.lines[1])
     return line if opens_file else top
@@ -87,15 +86,15 @@ def _starts_with_comma(source: Source, line: int) -> bool:
     return source.lines[line - 1].lstrip().startswith(",")
 
 
-def _code(node: ast.Module | Definition) -> list[ast.stmt]:
+def _code(node: ast.Module | Definition) -> Iterator[ast.stmt]:
     """The statements that an import may precede."""
-    body = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
-    return [s for s in body if not (isinstance(s, ast.ImportFrom) and s.module == "__future__")]
+    body = itertools.islice(node.body, ast.get_docstring(node, clean=False) is not None, None)
+    return (s for s in body if not (isinstance(s, ast.ImportFrom) and s.module == "__future__"))
 
 
 def has_room(source: Source, home: ast.Module | Definition) -> bool:
     """Whether the first statement that an import may precede starts a logical line."""
-    first = _code(home)[0]
+    first = next(_code(home))
     line = first_line(first)
     is_continued = line > 1 and source.lines[line - 2].rstrip("\r\n").endswith("\\")
     if line < first.lineno:
@@ -107,22 +106,22 @@ def add(
     module: Module, home: ast.Module | Definition, name: str, aliases: list[str], user: ast.stmt
 ) -> Edit:
     """A new `from name import ...` in `home`, above the statement that needs it."""
-    source, code = module.source, _code(home)
+    source, first = module.source, next(_code(home))
     spelled = _spelled(module, name)
-    newline = source.newline_at(code[0].lineno)
-    indent = _before(source, source.span(code[0])) if isinstance(home, Definition) else ""
+    newline = source.newline_at(first.lineno)
+    indent = _before(source, source.span(first)) if isinstance(home, Definition) else ""
     text = f"{indent}from {spelled} import {', '.join(sorted(aliases, key=str.casefold))}{newline}"
 
     imports: list[_Import] = []
-    for statement in code:
+    for statement in _code(home):
         is_opening = isinstance(statement, _Import) or isinstance(home, ast.Module)
         if not is_opening or isinstance(statement, Definition) or statement.lineno >= user.lineno:
             break
         if isinstance(statement, _Import) and _stands_alone(source, source.span(statement)):
             imports.append(statement)
     if not imports:
-        blank_lines = 2 if isinstance(code[0], Definition) and not indent else 1
-        return Edit(_at(_above_comments(source, first_line(code[0]))), text + newline * blank_lines)
+        blank_lines = 2 if isinstance(first, Definition) and not indent else 1
+        return Edit(_at(_above_comments(source, first_line(first))), text + newline * blank_lines)
 
     kin = [statement for statement in imports if _group(_source_of(statement)) == _group(spelled)]
     earlier = [

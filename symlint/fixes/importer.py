@@ -2,7 +2,6 @@
 
 import ast
 import itertools
-import re
 from collections.abc import Iterator
 
 from symlint.findings import Edit
@@ -17,7 +16,6 @@ from symlint.semantic.resolver import Variable, name_of
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import Definition, end_of, start_of
 
-_READS_ITS_LOCALS = re.compile(r"\b(?:locals|vars)\(\s*\)")
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed
 
 
@@ -38,8 +36,8 @@ class Importer:
             if not self.has_builtin(reference.name):
                 self.obstacles.append(f"`{reference.name}` is not the built-in here")
             return reference.name
-        if existing := next(self._existing_spellings(reference), None):
-            return existing
+        if existing := self._existing_spellings(reference):
+            return existing[0]
         home = self._homes.get(reference.module) or self._home_for(reference)
         if home is None:
             self.obstacles.append(f"`{reference.name}` cannot be imported here")
@@ -101,23 +99,32 @@ class Importer:
             and all(star.serial < bindings[0].serial for star in stars)
         )
 
-    def _existing_spellings(self, reference: Reference) -> Iterator[str]:
+    def _existing_spellings(self, reference: Reference) -> list[str]:
+        """Shortest first."""
         resolver = self._cx.resolver
         wanted, found = resolver.canonical(reference.imported), []
         for scope in self._enclosing():
-            for name, bindings in scope.graph.bindings.items():
-                for binding in bindings:
-                    spelling = _spelling(name, binding, reference)
-                    if (
-                        spelling is not None
-                        and self._meaning(name) == Variable(scope, name)
-                        and self._has_run(scope, binding.statement)
-                        and self._is_stable(Variable(scope, name))
-                        and resolver.qualified_name(scope, parse_quoted(spelling) or scope.node)
-                        == wanted
-                    ):
-                        found.append(spelling)
-        return iter(sorted(found, key=lambda spelling: spelling.count(".")))
+            for binding in (*scope.graph.imports, *scope.graph.bindings.get(reference.name, ())):
+                spelling, variable = _spelling(binding, reference), Variable(scope, binding.key)
+                if (
+                    spelling is not None
+                    and self._meaning(binding.key) == variable
+                    and self._has_run(scope, binding.statement)
+                    and self._is_stable(variable)
+                    and resolver.qualified_name(scope, parse_quoted(spelling) or scope.node)
+                    == wanted
+                ):
+                    found.append(spelling)
+        return sorted(found, key=lambda spelling: spelling.count("."))
+
+    def _top_level_imports(self, scope: Scope) -> list[ast.Import | ast.ImportFrom]:
+        statements = dict.fromkeys(binding.statement for binding in scope.graph.imports)
+        return [
+            statement
+            for statement in statements
+            if isinstance(statement, ast.Import | ast.ImportFrom)
+            and self._cx.outline.parents[statement] is scope.node
+        ]
 
     def _free_name(self, reference: Reference) -> str:
         resolver = self._cx.resolver
@@ -155,7 +162,7 @@ class Importer:
             return None
         is_cyclic = self._imports_this_module(reference.module)
         for scope in self._enclosing():
-            for statement in scope.node.body:
+            for statement in self._top_level_imports(scope):
                 if (
                     isinstance(statement, ast.ImportFrom)
                     and module.absolute_name(statement) == reference.module
@@ -168,7 +175,7 @@ class Importer:
         homes = [module.scope] * (
             not is_cyclic and (self._loads_sympy() or not nearest.is_function)
         )
-        if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.text):
+        if nearest.is_function and not nearest.reads_its_locals:
             homes.append(nearest)
         return next(
             (home for home in homes if import_edits.has_room(module.source, home.node)), None
@@ -183,8 +190,7 @@ class Importer:
         ]
         return any(
             is_within(name, sympy_modules)
-            for statement in module.source.tree.body
-            if isinstance(statement, ast.Import | ast.ImportFrom)
+            for statement in self._top_level_imports(module.scope)
             for name in module.imported_names(statement)
         )
 
@@ -230,9 +236,9 @@ class Importer:
         return not self._cx.resolver.witness.ask("tree", tree, "may_reexport", last, name)
 
 
-def _spelling(name: str, binding: Binding, reference: Reference) -> str | None:
+def _spelling(binding: Binding, reference: Reference) -> str | None:
     """How `reference` would be written through this binding, going by names alone."""
-    alias = binding.value
+    name, alias = binding.key, binding.value
     if not isinstance(alias, ast.alias):
         return name if name == reference.name else None
     if isinstance(binding.statement, ast.Import):

@@ -117,15 +117,14 @@ class Rewrite:
         """The comments and line breaks in a gap, and the indentation that follows them."""
         if gap.line == gap.end_line:
             return ""
-        comments = {span.line: (span, text) for span, text in self._source.comments()}
         pieces = []
         for number in range(gap.line, gap.end_line):
             line = self._source.lines[number - 1]
             found = _LINE_BREAK.search(line)
             assert found is not None
             start = found.start()
-            if number in comments:
-                start = len(line[: comments[number][0].column - 1].rstrip())
+            if comment := self._source.comment_on(number):
+                start = len(line[: comment.column - 1].rstrip())
             pieces.append(line[start:])
         indent = _INDENT.match(self._source.lines[gap.end_line - 1])
         return "".join(pieces) + (indent[0] if indent else "")

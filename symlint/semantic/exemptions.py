@@ -38,7 +38,8 @@ def has_static_shapes(cx: Inference, node: ast.AST) -> bool:
     """Whether every path to a node has failed one of the profile's tests for dynamic shapes."""
     table = cx.profile.dynamic_shape_tests
     scope, flow = cx.locator.place(node)
-    if not any(name in scope.text for name in table.last_names):
+    calls = (call for name in table.last_names for call in cx.outline.calls(name))
+    if not any(cx.locator.scope_around(call) is scope for call in calls):
         return False
     while flow is not None:
         if isinstance(flow, Assumption):

@@ -21,6 +21,7 @@ class FlowGraph:
         self.bound: set[str] = set()
         """The keys that are assigned, not just filled."""
         self.assumptions: list[Assumption] = []
+        self.imports: list[Binding] = []
         self.loop_headers: list[Join] = []
         self.asserted: set[ast.expr] = set()
         self.before: dict[ast.AST, Node | None] = {}
@@ -54,6 +55,8 @@ class FlowGraph:
         binding = Binding(self._current, self._next_serial(), key, how, statement, value)
         binding.evaluated_at = self._current
         self.bindings.setdefault(key, []).append(self._append(binding))
+        if how is How.IMPORT:
+            self.imports.append(binding)
         if how is not How.MUTATED:
             self.bound.add(key)
         if self._raising_points and self._current is not None:

@@ -41,6 +41,7 @@ class Inference:
         self.solve = Solver().solve
         self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self.sympy_uses: dict[ast.expr, ast.expr | None] = {}
+        self.readers: dict[tuple[Scope, str], dict[ast.AST | None, list[ast.expr]]] = {}
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
         self._applications: dict[ast.expr, ast.Call] = {}
 

@@ -106,6 +106,10 @@ class Scope:
         )
 
     @cached_property
+    def reads_its_locals(self) -> bool:
+        return re.search(r"(?:locals|vars)\(\s*\)", self.text) is not None
+
+    @cached_property
     def rebound_elsewhere(self) -> frozenset[str]:
         """Names that an inner function declares `global` or `nonlocal`."""
         text, names = self.text, list[str]()

@@ -1,6 +1,7 @@
 """Where a value goes within its function: forwards through expressions and variables."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -188,15 +189,28 @@ def _reads(cx: Inference, statement: ast.AST, target: ast.expr) -> Iterator[ast.
     place, scope = Place.of(target), cx.locator.scope_around(target)
     if place is None:
         return
-    for read in cx.outline.spellings(place.root, place.key, scope.owner.node):
+    key = scope.owner, place.key
+    if key not in cx.readers:
+        cx.readers[key] = _readers(cx, scope.owner.node, place)
+    if place.parts:
+        yield from (read for read in cx.readers[key][None] if start_of(read) > start_of(target))
+    else:
+        yield from cx.readers[key][statement]
+
+
+def _readers(cx: Inference, root: ast.AST, place: Place) -> dict[ast.AST | None, list[ast.expr]]:
+    """The reads of a name, by the statement that they may read from. Other places go under None."""
+    readers: dict[ast.AST | None, list[ast.expr]] = defaultdict(list)
+    for read in cx.outline.spellings(place.root, place.key, root):
         is_augmented = isinstance(cx.outline.parents[read], ast.AugAssign)
         if not is_augmented and not isinstance(getattr(read, "ctx", None), ast.Load):
             continue
         if place.parts:
-            if start_of(read) > start_of(target):
-                yield read
-        elif any(b.statement is statement for b in reaching(*cx.locator.place(read), place.key)):
-            yield read
+            readers[None].append(read)
+            continue
+        for binding in reaching(*cx.locator.place(read), place.key):
+            readers[binding.statement].append(read)
+    return readers
 
 
 def values_of(cx: Inference, node: ast.expr) -> list[ast.expr]:

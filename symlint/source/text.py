@@ -1,6 +1,7 @@
 """One decoded and parsed file."""
 
 import ast
+import bisect
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -62,6 +63,11 @@ class Source:
     def comments(self) -> list[tuple[Span, str]]:
         """In order, each from its `#` to the end of its line."""
         return list(self._comments)
+
+    def comment_on(self, line: int) -> Span | None:
+        position = bisect.bisect_left(self._comments, line, key=lambda comment: comment[0].line)
+        found = self._comments[position : position + 1]
+        return next((span for span, _ in found if span.line == line), None)
 
     def is_echoed(self, node: ast.expr) -> bool:
         """Whether the program prints the node's own text, as in `f"{a // b=}"`."""
