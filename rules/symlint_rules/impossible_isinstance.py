@@ -3,8 +3,9 @@
 An `isinstance` test, or a class pattern in `match`, for a class that the value can never be.
 
 The value's type must be fully known. Both classes must be defined in source that symlint reads,
-share no ancestor there, and have no common subclass anywhere in the tree. Asserts and guards that
-raise are left alone, as are protocols, proxies and classes with a metaclass of their own.
+share no ancestor there, and have no common subclass anywhere in the tree. Asserts, guards that
+raise and one class among several accepted ones are left alone, as are protocols, proxies and
+classes with a metaclass of their own.
 
 ## Why it matters
 The branch is dead, and nothing says so. Inductor's deterministic mode looked for an
@@ -118,13 +119,15 @@ class Visitor(Rule):
             return {
                 cls.name: cls
                 for cls in classes
-                if cls.path == cls.name and any(model.is_subclass(cls, base) for base in held)
+                if cls.path == cls.name
+                and cls not in held
+                and any(model.is_subclass(cls, base) for base in held)
             }
 
         candidates = fitting(model.classes_built_by(wrong))
         if len(candidates) != 1:
             beside = [cls for home in (wrong, *held) for cls in model.classes_beside(home)]
-            candidates = candidates or fitting([cls for cls in beside if cls not in held])
+            candidates = candidates or fitting(beside)
             name = nearest(wrong.name, candidates, _SIMILAR)
             candidates = {name: candidates[name]} if name else {}
             fixer.unsafe("the class was chosen for its similar name")

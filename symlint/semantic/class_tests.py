@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symlint.semantic import types as t
 from symlint.semantic.flow import How
 from symlint.semantic.inference import Inference
-from symlint.semantic.modules import ALL_NAMES
+from symlint.semantic.modules import ALL_NAMES, SHAPE_SHIFTERS
 from symlint.semantic.narrowing import tested_classes
 from symlint.semantic.reaching import Place
 from symlint.semantic.scopes import Scope
@@ -59,11 +59,17 @@ def are_disjoint(cx: Inference, held: Scope, tested: Scope) -> bool:
         hierarchy.is_plain(held) and hierarchy.is_plain(tested)
     ):
         return False
-    if hierarchy.has_member(tested, "__getattr__"):  # a proxy, which may stand in for anything
+    if _may_stand_in(cx, tested):
         return False
     locations = [module.location for module in (cx.module, held.module, tested.module)]
     trees = sorted({location.tree or location.root for location in locations})
     return _descendants(cx, trees, held.name).isdisjoint(_descendants(cx, trees, tested.name))
+
+
+def _may_stand_in(cx: Inference, cls: Scope) -> bool:
+    """Whether a class is a proxy, which is passed where any annotation stands."""
+    cx.resolver.witness.note_lookup(cls.module.scope, SHAPE_SHIFTERS)
+    return cls.name in cls.module.shape_shifters or cx.hierarchy.has_member(cls, "__getattr__")
 
 
 def _descendants(cx: Inference, trees: list[str], name: str) -> set[str]:
@@ -77,7 +83,9 @@ def _descendants(cx: Inference, trees: list[str], name: str) -> set[str]:
 
 
 def is_defensive(cx: Inference, node: ast.AST) -> bool:
-    """Whether a test is there to reject what should never arrive: an assert, or a guard."""
+    """Whether a test is there just in case: an assert, a guard, or one more accepted class."""
+    if _is_one_of_several(cx, node):
+        return True
     for ancestor in cx.outline.ancestors(node):
         if isinstance(ancestor, ast.If | ast.match_case):
             otherwise = getattr(ancestor, "orelse", [])
@@ -87,6 +95,21 @@ def is_defensive(cx: Inference, node: ast.AST) -> bool:
         if isinstance(ancestor, ast.stmt):
             return isinstance(ancestor, ast.Assert)
     return False
+
+
+def _is_one_of_several(cx: Inference, node: ast.AST) -> bool:
+    """`isinstance(x, A) or isinstance(x, B)` and `case A() | B()` are one test, as a tuple is."""
+    parents = cx.outline.parents
+    parent = parents[node]
+    if not isinstance(node, ast.Call):
+        return isinstance(parent, ast.MatchOr)
+    is_negated = isinstance(parent, ast.UnaryOp)
+    chain = parents[parent] if is_negated else parent
+    if not isinstance(chain, ast.BoolOp) or isinstance(chain.op, ast.And) != is_negated:
+        return False
+    tests = (class_test(cx, getattr(value, "operand", value)) for value in chain.values)
+    subjects = [ast.dump(test.subject) for test in tests if test]
+    return subjects.count(ast.dump(node.args[0])) > 1
 
 
 def _rejects(statement: ast.stmt) -> bool:
@@ -115,14 +138,16 @@ def attributes_guarded(cx: Inference, test: ClassTest) -> set[str]:
 
 
 def classes_built_by(cx: Inference, cls: Scope) -> list[Scope]:
-    """The classes in the tree that the methods of a class construct."""
+    """The classes in the tree that the methods of a class construct and return."""
     cx.resolver.witness.note_lookup(cls, ALL_NAMES)
     built: list[Scope] = []
     for name in cls.graph.bindings:
         for binding in cx.resolver.bindings(cls, name):
             if binding.how is How.DEFINITION and isinstance(binding.statement, FunctionNode):
                 method = cls.child(binding.statement)
-                calls = (node for node in ast.walk(method.node) if isinstance(node, ast.Call))
+                results = (statement.value for statement in method.graph.returns)
+                values = (method.sole_value(last_name(r)) or r for r in results if r is not None)
+                calls = (value for value in values if isinstance(value, ast.Call))
                 symbols = (cx.resolver.symbol(method, call.func) for call in calls)
                 built += filter(None, map(cx.hierarchy.class_of, symbols))
     return list(dict.fromkeys(built))

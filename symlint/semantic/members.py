@@ -79,6 +79,8 @@ def _stored(cx: Inference, classes: Sequence[Scope], name: str, on_instance: boo
 
 
 def _bound(cx: Inference, atom: Atom, receiver: Atom) -> Type:
+    if isinstance(atom, t.Instance) and cx.hierarchy.has_member(atom.cls, "__get__"):
+        return t.UNKNOWN  # a descriptor, which gives something other than itself
     if not isinstance(atom, t.Function) or not atom.scope.is_method or atom.receiver:
         return (atom,)
     decorators = decorator_names(atom.scope.function)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from symlint.semantic.flow import How
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import first_line
+from symlint.semantic.syntax import first_line, last_name
 from symlint.source import Source
 
 ALL_NAMES = "<all>"
 """In a fingerprint, stands for which names a scope binds, and in what order."""
+SHAPE_SHIFTERS = "<shape shifters>"
+"""In a fingerprint, stands for `Module.shape_shifters`."""
 
 
 class Location(NamedTuple):
@@ -63,6 +65,15 @@ class Module:
                 stack += reversed(list(ast.iter_child_nodes(node)))
         return found
 
+    @cached_property
+    def shape_shifters(self) -> list[str]:
+        """The classes here that assign to `__class__`, and their bases, by their last names."""
+        if ".__class__ = " not in self.source.text:
+            return []
+        classes = (node for node in ast.walk(self.source.tree) if isinstance(node, ast.ClassDef))
+        shifting = [node for node in classes if ".__class__ = " in self.text_of(node)]
+        return [name for node in shifting for name in (node.name, *map(last_name, node.bases))]
+
     def imported_names(self, statement: ast.Import | ast.ImportFrom) -> list[str]:
         """The dotted names that a statement imports. Some may not be modules."""
         if isinstance(statement, ast.Import):
@@ -97,6 +108,8 @@ class Module:
                 texts.append(self.text_of(statement))
         if scope.is_class:
             texts += [method.text for method, _ in scope.attribute_stores(name)]
+        if name == SHAPE_SHIFTERS:
+            texts += self.shape_shifters
         if name == ALL_NAMES:
             texts += [
                 f"{key} {type(all_[-1].statement)}" for key, all_ in scope.graph.bindings.items()

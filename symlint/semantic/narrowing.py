@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from symlint.semantic.inference import Inference
 
 _ALL_OF_SYMPY = frozenset({"sympy.Expr", "sympy.Basic"})
+_ABSTRACT_NUMBERS = frozenset({"numbers.Integral", "numbers.Rational", "numbers.Number"})
 _BUILTIN_TESTS = frozenset({"isinstance", "bool", "len", "all", "any"})
 _DEEPEST_INDIRECTION = 4  # tests held in variables, and predicates that call predicates
 
@@ -224,11 +225,16 @@ class _Narrowing:
                 return t.UNKNOWN  # the author expects more than the annotation lists
             # `list` and `tuple` are not told apart, so a failed test may have meant the other.
             return tuple(left) or tuple(a for a in type_ if isinstance(a, t.Collection | t.Tuple))
-        instances = [self._cx.annotations.instance_of(c) if c else t.UNKNOWN for c in classes]
+        instances = [self._instances_of(cls) for cls in classes]
         tested = t.stamped(t.union(instances), self._origin(test))
         kept = t.union([self._meet(atom, wanted) for atom in type_ for wanted in tested])
         # Annotations lie: a test that held is believed over them.
         return kept or tested
+
+    def _instances_of(self, cls: Scope | str | None) -> Type:
+        if cls in _ABSTRACT_NUMBERS:
+            return t.INT + t.NUMERAL
+        return self._cx.annotations.instance_of(cls) if cls else t.UNKNOWN
 
     def _always_is(self, atom: Atom, cls: Scope | str) -> bool:
         if isinstance(atom, t.Instance):
