@@ -195,6 +195,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"there is no part named {', '.join(sorted(unknown))}")
+    # An installed package has its bytecode, so a checkout must be allowed to keep its own.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     table = Table(arguments.repeat)
     for name in arguments.parts or parts:
         with tempfile.TemporaryDirectory() as scratch:

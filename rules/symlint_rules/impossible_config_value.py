@@ -42,7 +42,7 @@ import libcst as cst
 from symlint.errors import nearest
 from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model
-from symlint.rule import Rule, Screen
+from symlint.rule import Operand, Rule, Screen
 
 _EQUALITIES = (cst.Equal, cst.NotEqual)
 _MEMBERSHIPS = (cst.In, cst.NotIn)
@@ -63,7 +63,12 @@ def _has_stray(model: Model, comparison: Code) -> bool:
 
 class Visitor(Rule):
     screens = (
-        Screen(cst.Comparison, (*_EQUALITIES, *_MEMBERSHIPS), question=_has_stray),
+        Screen(
+            cst.Comparison,
+            (*_EQUALITIES, *_MEMBERSHIPS),
+            operand=Operand.STRING,
+            question=_has_stray,
+        ),
         Screen(cst.MatchValue),
     )
 

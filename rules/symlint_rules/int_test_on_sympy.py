@@ -43,8 +43,9 @@ _INTEGER = Reference("sympy", "Integer")
 
 
 def _misses_sympy(model: Model, code: Code) -> bool:
-    test = model.class_test(code)
-    if test is None or not model.spells(test.classes, "int"):
+    mentions_int = any(model.spells(classes, "int") for classes in model.operands(code)[1:])
+    test = model.class_test(code) if mentions_int else None
+    if test is None:
         return False
     if "builtins.int" not in model.classes_named(code) or model.is_defensive(test):
         return False

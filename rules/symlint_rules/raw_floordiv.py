@@ -33,6 +33,7 @@ less about a `FloorDiv`. There is no fix for a negated divisor, a fractional ope
 
 import libcst as cst
 
+from symlint.model import Model
 from symlint.rule import Operand, Rule, Screen
 from symlint_rules import _division as division
 
@@ -46,10 +47,9 @@ class Visitor(Rule):
     screens = (
         Screen(cst.BinaryOperation, (cst.FloorDivide,), operand=Operand.SYMBOLIC),
         Screen(cst.AugAssign, (cst.FloorDivideAssign,), operand=Operand.SYMBOLIC),
+        Screen(cst.Call, names=["divmod"], operand=Operand.SYMBOLIC),
         Screen(
-            cst.Call,
-            names=lambda model: {"divmod", *model.dividing_helpers},
-            operand=Operand.SYMBOLIC,
+            cst.Call, names=lambda model: model.dividing_helpers, question=Model.division_in_helper
         ),
     )
 

@@ -102,7 +102,7 @@ class _FileCheck:
     def _model(self, profile: Profile, outline: Outline) -> Model:
         module, analysis = self._module, self._analysis
         folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
-        resolver = Resolver(self._witness, profile, folders[0], folders[1], module)
+        resolver = Resolver(self._witness, profile, folders[0], folders[1], module, outline)
         return Model(Inference(module, outline, resolver, profile), Fragments(module.source))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:
@@ -147,7 +147,7 @@ class _FileCheck:
 
     def _finding(self, info: RuleInfo, report: Report, model: Model) -> Finding:
         source, node = self._module.source, model.site(report.code)
-        assert isinstance(node, ast.expr | ast.stmt | ast.pattern)
+        assert isinstance(node, (ast.expr, ast.stmt, ast.pattern))
         span, expression = source.span(node), ""
         if isinstance(node, Definition):
             span, expression = _name_span(source.lines[span.line - 1], span, node.name), node.name

@@ -40,7 +40,7 @@ class Fragments:
         return self._cst[node]
 
     def _parse(self, node: ast.AST) -> cst.CSTNode:
-        assert isinstance(node, ast.expr | ast.AugAssign | ast.pattern), type(node)
+        assert isinstance(node, (ast.expr, ast.AugAssign, ast.pattern)), type(node)
         text = self._text(self._source.span(node))
         if len(text) > _DEEPEST and (
             text.count('"') + text.count("'") > _MOST_QUOTES or _depth(node) > _DEEPEST

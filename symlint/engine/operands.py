@@ -13,6 +13,8 @@ from symlint.semantic.scopes import Scope
 class Operand(Enum):
     SYMBOLIC = auto()
     """An operand, or an argument, may be a symbolic value."""
+    STRING = auto()
+    """A side of a comparison is a string literal, or a display that holds one."""
     OF_UNRELATED_CLASS = auto()
     """The subject of a class test has known classes, unrelated to the tested ones."""
 
@@ -26,23 +28,32 @@ def _has_symbolic_operand(model: Model, node: ast.AST) -> bool:
     return not is_format and any(t.holds_symbolic(model.inference.type_of(o)) for o in operands)
 
 
+def _has_string_operand(_: Model, node: ast.AST) -> bool:
+    assert isinstance(node, ast.Compare)
+    for side in (node.left, *node.comparators):
+        for item in getattr(side, "elts", (side,)):
+            if type(item) is ast.Constant and type(item.value) is str:
+                return True
+    return False
+
+
 def _has_subject_of_unrelated_class(model: Model, node: ast.AST) -> bool:
+    # The cheapest question comes first. The last one may parse the module of each tested class.
     cx = model.inference
     test = class_tests.class_test(cx, node)
-    if test is None or class_tests.is_defensive(cx, node):
+    if test is None or class_tests.names_a_foreign_class(cx, test):
         return False
-    tested = class_tests.classes_in(cx, test)
-    if not all(isinstance(cls, Scope) for cls in tested):
+    if class_tests.is_defensive(cx, node) or not (held := model.subject(test).classes):
         return False
-    held = model.subject(test).classes
-    return bool(held) and not any(
-        isinstance(other, Scope) and class_tests.are_related(cx, cls, other)
+    return all(
+        isinstance(other, Scope) and not class_tests.are_related(cx, cls, other)
+        for other in class_tests.classes_in(cx, test)
         for cls in held
-        for other in tested
     )
 
 
 HAS_OPERAND: dict[Operand, Callable[[Model, ast.AST], bool]] = {
     Operand.SYMBOLIC: _has_symbolic_operand,
+    Operand.STRING: _has_string_operand,
     Operand.OF_UNRELATED_CLASS: _has_subject_of_unrelated_class,
 }

@@ -62,9 +62,9 @@ class Screening:
         )
 
     def _by_meaning(self, screen: Screen, node: Node) -> bool:
-        if screen.question and not screen.question(self._model, node):
+        if screen.operand and not HAS_OPERAND[screen.operand](self._model, node):
             return False
-        return not screen.operand or HAS_OPERAND[screen.operand](self._model, node)
+        return not screen.question or bool(screen.question(self._model, node))
 
     def by_shape(self, screen: Screen) -> list[Node]:
         if screen.words and not self._wide_open:
@@ -76,16 +76,17 @@ class Screening:
         if screen.kind is cst.Decorator:
             return self._decorators(screen)
         kind = _KINDS[screen.kind]
-        nodes: list[Node] = self._outline.all(kind)
-        if self._wide_open or not nodes:
-            return nodes
-        if (spellings := self._spellings(screen)) is not None:
-            if kind is ast.Call:
-                nodes = [call for name in spellings for call in self._outline.calls(name)]
-            elif kind is ast.Name:
-                nodes = [node for name in spellings for node in self._outline.mentions(name)]
-            else:
-                nodes = list(self._attributes(frozenset(spellings)))
+        if self._wide_open:
+            return self._outline.all(kind)
+        nodes: list[Node]
+        if (spellings := self._spellings(screen)) is None:
+            nodes = self._outline.all(kind)
+        elif kind is ast.Call:
+            nodes = [call for name in spellings for call in self._outline.calls(name)]
+        elif kind is ast.Name:
+            nodes = [node for name in spellings for node in self._outline.mentions(name)]
+        else:
+            nodes = list(self._attributes(frozenset(spellings)))
         if screen.operators:
             wanted = {_OPERATORS[operator] for operator in screen.operators}
             nodes = [node for node in nodes if not wanted.isdisjoint(map(type, _operators(node)))]
@@ -128,7 +129,7 @@ class Screening:
             self._aliases += [
                 (last_name(node.value), last_name(node.targets[0]))
                 for node in self._outline.all(ast.Assign)
-                if isinstance(node.value, ast.Name | ast.Attribute)
+                if isinstance(node.value, (ast.Name, ast.Attribute))
             ]
         spellings = set(names)
         spellings.update([alias for name, alias in self._aliases if name in spellings and alias])

@@ -41,11 +41,16 @@ class Fixer:
         node = self._model.site(target)
         assert isinstance(node, ast.expr | ast.stmt)
         self._rewrite = Rewrite(self._model.inference, self._model.fragments, node, replacement)
-        if isinstance(node, ast.expr) and self._model.inference.module.source.is_echoed(node):
+        if isinstance(node, ast.expr) and self._is_echoed(node):
             self.impossible("the f-string prints this expression's own text")
         if isinstance(node, ast.AugAssign) and node.target.end_lineno != node.lineno:
             self.impossible("the target spans several lines")
         return self
+
+    def _is_echoed(self, node: ast.expr) -> bool:
+        cx = self._model.inference
+        is_in_string = any(isinstance(a, ast.FormattedValue) for a in cx.outline.ancestors(node))
+        return is_in_string and cx.module.source.is_echoed(node)
 
     def release(self, code: Code) -> None:
         """The fix drops this name. Its import goes too, once nothing else needs it."""

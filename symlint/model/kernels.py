@@ -1,7 +1,6 @@
 """Code that ends up in a kernel: what is traced, and what is generated."""
 
-import functools
-
+from symlint.lazy import lazy
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.semantic import casts
 from symlint.semantic.casts import Cast
@@ -36,10 +35,10 @@ class KernelQuestions(SyntaxQuestions):
     def places_of(self, string: Code, name: EmittedName) -> list[Code]:
         return list(self._emitted.places_of(self.expression(string), name))
 
-    @functools.cached_property
+    @lazy
     def _compiled(self) -> CompiledCode:
         return CompiledCode(self.inference)
 
-    @functools.cached_property
+    @lazy
     def _emitted(self) -> EmittedNames:
         return EmittedNames(self.inference)

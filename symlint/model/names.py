@@ -1,15 +1,15 @@
 """What names refer to."""
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import TypeVar
 
+from symlint.lazy import lazy
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.profiles.names import Reference, Table, is_within
 from symlint.semantic.callees import Callee, Role
 from symlint.semantic.facts import fact_about
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import last_name, walk_own
 
 V = TypeVar("V")
 
@@ -42,11 +42,24 @@ class NameQuestions(SyntaxQuestions):
         cx, scope = self.inference, self._scope(self.site(code))
         wanted, last = cx.resolver.canonical(dotted), dotted.rpartition(".")[2]
         while scope.is_function or scope.is_local:
-            for node in _own_attributes(scope, last):
-                if cx.resolver.qualified_name(self._scope(node), node) == wanted:
+            for node in self._mentions_by_scope(last).get(scope, ()):
+                if cx.resolver.qualified_name(scope, node) == wanted:
                     return True
             scope = scope.parent or scope.module.scope
         return False
+
+    def _mentions_by_scope(self, name: str) -> dict[Scope, list[ast.expr]]:
+        if name not in self._mentions:
+            outline = self.inference.outline
+            attributes = [node for node in outline.all(ast.Attribute) if node.attr == name]
+            self._mentions[name] = defaultdict(list)
+            for node in (*outline.mentions(name), *attributes):
+                self._mentions[name][self._scope(node)].append(node)
+        return self._mentions[name]
+
+    @lazy
+    def _mentions(self) -> dict[str, dict[Scope, list[ast.expr]]]:
+        return {}
 
     def module_can_use(self, reference: Reference) -> bool:
         """Whether this module belongs with the one that defines `reference`, or imports from it."""
@@ -59,9 +72,3 @@ class NameQuestions(SyntaxQuestions):
         """What one of the profile's tables says of a dotted name."""
         node = self.site(code)
         return fact_about(self.inference, self._scope(node), node, table)
-
-
-def _own_attributes(scope: Scope, name: str) -> Iterator[ast.expr]:
-    for node in walk_own(scope.node) if name in scope.text else ():
-        if isinstance(node, ast.Attribute | ast.Name) and last_name(node) == name:
-            yield node

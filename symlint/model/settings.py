@@ -12,7 +12,7 @@ from symlint.semantic.syntax import decorator_names
 class SettingQuestions(SyntaxQuestions):
     def option(self, code: Code) -> Option | None:
         node = self.site(code)
-        is_named = isinstance(node, ast.Name | ast.Attribute)
+        is_named = isinstance(node, (ast.Name, ast.Attribute))
         return options.option_behind(self.inference, self.expression(node)) if is_named else None
 
     def function_decorated_by(self, code: Code) -> Scope | None:

@@ -23,7 +23,7 @@ class SyntaxQuestions:
         self.profile: Profile = inference.profile
 
     def site(self, code: Code) -> ast.AST:
-        found = self.fragments.ast_of(code) if isinstance(code, cst.CSTNode) else code
+        found = code if isinstance(code, ast.AST) else self.fragments.ast_of(code)
         if found is None:
             raise LookupError(f"this {type(code).__name__} is not paired with the checked file")
         return found
@@ -83,7 +83,7 @@ class SyntaxQuestions:
     def items(self, code: Code) -> list[Code]:
         """The items of a tuple, list or set display. Of anything else, the thing itself."""
         node = self.site(code)
-        return list(node.elts) if isinstance(node, ast.Tuple | ast.List | ast.Set) else [node]
+        return list(node.elts) if isinstance(node, (ast.Tuple, ast.List, ast.Set)) else [node]
 
     def receiver(self, call: Code) -> Code | None:
         """`x` for `x.method(...)`."""
@@ -93,7 +93,7 @@ class SyntaxQuestions:
     def matched_subject(self, pattern: Code) -> Code | None:
         """The subject of the `match`, if this pattern is about all of it."""
         ancestors = self.inference.outline.ancestors(self.site(pattern))
-        outer = next(a for a in ancestors if not isinstance(a, ast.MatchAs | ast.MatchOr))
+        outer = next(a for a in ancestors if not isinstance(a, (ast.MatchAs, ast.MatchOr)))
         statement = self.inference.outline.parents[outer]
         return statement.subject if isinstance(statement, ast.Match) else None
 
@@ -109,4 +109,4 @@ class SyntaxQuestions:
 
     def spells(self, code: Code, name: str) -> bool:
         """Whether a name occurs anywhere in an expression."""
-        return any(getattr(node, "id", None) == name for node in ast.walk(self.site(code)))
+        return bool(self.inference.outline.mentions(name, self.site(code)))

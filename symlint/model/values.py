@@ -1,8 +1,8 @@
 """What values are, where they come from and where they go."""
 
 import ast
-import functools
 
+from symlint.lazy import lazy
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.semantic import exemptions, helpers, truth, uses, values
 from symlint.semantic.containers import element_of
@@ -34,7 +34,7 @@ class ValueQuestions(SyntaxQuestions):
 
     def uses(self, code: Code) -> list[Use]:
         node = self.site(code)
-        assert isinstance(node, ast.expr | ast.AugAssign)
+        assert isinstance(node, (ast.expr, ast.AugAssign))
         return uses.uses_of(self.inference, node)
 
     def values_behind(self, code: Code) -> list[Code]:
@@ -46,7 +46,7 @@ class ValueQuestions(SyntaxQuestions):
         cx, scope = self.inference, self._scope(self.site(code))
         return exemptions.is_deliberate(cx, scope) or exemptions.is_kernel(cx, scope)
 
-    @functools.cached_property
+    @lazy
     def dividing_helpers(self) -> set[str]:
         return helpers.dividing_names(self.inference)
 
@@ -79,7 +79,7 @@ class ValueQuestions(SyntaxQuestions):
 
     def is_collection(self, code: Code) -> bool:
         found = self.inference.type_of(self.expression(code), hinted=False)
-        return any(isinstance(atom, Collection | Tuple | Mapping) for atom in found)
+        return any(isinstance(atom, (Collection, Tuple, Mapping)) for atom in found)
 
     def is_tested_for_truth(self, comparison: Code) -> bool:
         node = self.site(comparison)

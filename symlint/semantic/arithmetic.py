@@ -48,9 +48,9 @@ def _binary(operator: ast.operator, left: Atom, right: Atom) -> Type:
         return t.tuple_of(left.items + right.items)
     if isinstance(left, t.Mapping) and isinstance(operator, ast.BitOr):
         return t.either((left,), (right,)) if isinstance(right, t.Mapping) else (left,)
-    sequences = [side for side in (left, right) if isinstance(side, t.Collection | t.Tuple)]
+    sequences = [side for side in (left, right) if isinstance(side, (t.Collection, t.Tuple))]
     if sequences:
-        keeps_one_side = isinstance(operator, ast.Mult | ast.Sub | ast.BitAnd)
+        keeps_one_side = isinstance(operator, (ast.Mult, ast.Sub, ast.BitAnd))
         return t.collection_of(element_of((sequences[0],) if keeps_one_side else (left, right)))
     # Tensors and the like absorb numbers.
     absorbing = [side for side in (left, right) if isinstance(side, t.Foreign)]

@@ -33,7 +33,7 @@ class Callee:
         self._member_names: list[str] = []
         self._canonical = canonical
         for atom in atoms:
-            if isinstance(atom, t.Function | t.Class):
+            if isinstance(atom, (t.Function, t.Class)):
                 name, is_member = atom.scope.qualified_name, atom.scope.is_method
             elif isinstance(atom, t.Named):
                 name, is_member = atom.name, atom.is_member

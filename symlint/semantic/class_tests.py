@@ -30,7 +30,7 @@ def class_test(cx: Inference, node: ast.AST) -> ClassTest | None:
             )
         case ast.MatchClass():
             ancestors = cx.outline.ancestors(node)
-            outer = next(a for a in ancestors if not isinstance(a, ast.MatchAs | ast.MatchOr))
+            outer = next(a for a in ancestors if not isinstance(a, (ast.MatchAs, ast.MatchOr)))
             if isinstance(outer, ast.match_case):
                 statement = cx.outline.parents[outer]
                 assert isinstance(statement, ast.Match)
@@ -44,6 +44,19 @@ def subject_type(cx: Inference, test: ClassTest) -> t.Type:
 
 def classes_in(cx: Inference, test: ClassTest) -> list[Scope | str | None]:
     return tested_classes(cx, test.classes, cx.env_at(test.node, hinted=False))
+
+
+def names_a_foreign_class(cx: Inference, test: ClassTest) -> bool:
+    """Whether one of the tested classes is plainly one whose source is not read."""
+    scope, nodes = cx.locator.scope_around(test.node), [test.classes]
+    for node in nodes:
+        if isinstance(node, ast.Tuple):
+            nodes += node.elts
+        elif isinstance(node, ast.BinOp):
+            nodes += (node.left, node.right)
+        elif cx.resolver.is_plainly_foreign(scope, node):
+            return True
+    return False
 
 
 def are_related(cx: Inference, first: Scope, second: Scope) -> bool:
@@ -87,7 +100,7 @@ def is_defensive(cx: Inference, node: ast.AST) -> bool:
     if _is_one_of_several(cx, node):
         return True
     for ancestor in cx.outline.ancestors(node):
-        if isinstance(ancestor, ast.If | ast.match_case):
+        if isinstance(ancestor, (ast.If, ast.match_case)):
             otherwise = getattr(ancestor, "orelse", [])
             only_raises = len(otherwise) == 1 and _rejects(otherwise[0])
             is_dispatch = isinstance(cx.outline.parents[ancestor], ast.If)

@@ -32,7 +32,6 @@ class Compilation(NamedTuple):
 class CompiledCode:
     def __init__(self, cx: Inference) -> None:
         self._cx = cx
-        self._locators = {cx.module: cx.locator}
         self._traced: dict[ast.AST, Compilation] = {}
         self._pending: list[tuple[Module, FunctionNode | ast.Lambda]] = []
         self._unsearched = self._compiling_modules()
@@ -42,7 +41,7 @@ class CompiledCode:
         for test, holds in known_at(cx, node):
             if not holds and cx.profile.compilation_tests.member(last_name(uncalled(test))):
                 return None
-        around = [a for a in cx.outline.ancestors(node) if isinstance(a, Definition | ast.Lambda)]
+        around = [a for a in cx.outline.ancestors(node) if isinstance(a, (Definition, ast.Lambda))]
         # A lambda inside a compiled function is traced with it.
         last = next((i for i, a in enumerate(around) if isinstance(a, Definition)), len(around))
         while not (found := [self._traced[a] for a in around[: last + 1] if a in self._traced]):
@@ -72,10 +71,9 @@ class CompiledCode:
                     yield module
 
     def _locator(self, module: Module) -> Locator:
-        if module not in self._locators:
+        if module is not self._cx.module:
             self._cx.resolver.witness.ask("file", module.path, "digest")
-            self._locators[module] = Locator(module.scope, self._cx.inline)
-        return self._locators[module]
+        return self._cx.locator_of(module.scope)
 
     def _type_of(self, module: Module, node: ast.expr) -> t.Type:
         scope, flow = self._locator(module).place(node)

@@ -43,7 +43,7 @@ def tested_keys(test: ast.expr, held_in: Callable[[str], ast.expr | None]) -> fr
 
 def _compared(node: ast.Compare) -> list[ast.expr]:
     right = node.comparators[0]
-    is_literal = isinstance(right, ast.Constant | ast.UnaryOp | ast.Tuple | ast.List | ast.Set)
+    is_literal = isinstance(right, (ast.Constant, ast.UnaryOp, ast.Tuple, ast.List, ast.Set))
     is_text = isinstance(getattr(right, "value", None), str)
     is_class_test = getattr(getattr(node.left, "func", None), "id", None) == "type"
     return [node.left] if (is_literal and not is_text) or is_class_test else []
@@ -52,11 +52,11 @@ def _compared(node: ast.Compare) -> list[ast.expr]:
 def keys_within(node: ast.expr) -> list[str]:
     """The key of a variable, or those of the variables that a collection is made of."""
     parts: list[ast.expr]
-    if isinstance(node, ast.Tuple | ast.List | ast.Set):
+    if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
         parts = node.elts
     elif isinstance(node, ast.BinOp):
-        parts = [node.left, node.right] if isinstance(node.op, ast.Add | ast.Mult) else []
-    elif isinstance(node, ast.GeneratorExp | ast.ListComp):
+        parts = [node.left, node.right] if isinstance(node.op, (ast.Add, ast.Mult)) else []
+    elif isinstance(node, (ast.GeneratorExp, ast.ListComp)):
         parts = [node.generators[0].iter]
     elif isinstance(node, ast.Starred):
         parts = [node.value]

@@ -75,7 +75,7 @@ def _subscripted(atom: Atom, index: ast.expr) -> Type:
             return (
                 atom.items[position] if -len(atom.items) <= position < len(atom.items) else t.NEVER
             )
-    if isinstance(index, ast.Slice) and isinstance(atom, t.Collection | t.Tuple):
+    if isinstance(index, ast.Slice) and isinstance(atom, (t.Collection, t.Tuple)):
         return t.collection_of(_element(atom))
     return _element(atom)
 

@@ -41,7 +41,7 @@ class EmittedNames:
             parent = self._cx.outline.parents[string]
             if isinstance(parent, ast.Expr):  # a docstring
                 return
-            goes_on = piece is not pieces[-1] or isinstance(parent, ast.BinOp | ast.AugAssign)
+            goes_on = piece is not pieces[-1] or isinstance(parent, (ast.BinOp, ast.AugAssign))
             for found in self._pattern.finditer(text):
                 following = text[found.end() : found.end() + 1]
                 line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]

@@ -74,7 +74,7 @@ def unpack(
     """Each simple target within `target`, with the steps that lead to it."""
     if isinstance(target, ast.Starred):
         return unpack(target.value, steps)
-    if not isinstance(target, ast.Tuple | ast.List):
+    if not isinstance(target, (ast.Tuple, ast.List)):
         return [(target, steps)]
     items = target.elts
     star = next((i for i, item in enumerate(items) if isinstance(item, ast.Starred)), None)

@@ -1,11 +1,19 @@
 """Builds the flow graph of one scope, statement by statement."""
 
 import ast
-from collections.abc import Iterable
+import bisect
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from symlint.semantic.flow import Assumption, Binding, How, Join, Node, PossibleExit, unpack
-from symlint.semantic.syntax import Definition, FunctionNode, key_of, parameters_of, walk_own
+from symlint.semantic.syntax import (
+    Definition,
+    FunctionNode,
+    first_line,
+    key_of,
+    parameters_of,
+    walk_own,
+)
 
 GROWING_METHODS = frozenset(
     {"append", "appendleft", "add", "insert", "extend", "update", "setdefault"}
@@ -15,7 +23,7 @@ N = TypeVar("N", bound=Node)
 
 
 class FlowGraph:
-    def __init__(self, root: ast.Module | Definition, has_walrus: bool) -> None:
+    def __init__(self, root: ast.Module | Definition, walrus_lines: Sequence[int]) -> None:
         self.start = Node(None, 0)
         self.bindings: dict[str, list[Binding]] = {}
         self.bound: set[str] = set()
@@ -30,7 +38,7 @@ class FlowGraph:
         self.returns: list[ast.Return] = []
         self.outer_names: dict[str, ast.Global | ast.Nonlocal] = {}
 
-        self._has_walrus = has_walrus
+        self._walrus_lines = walrus_lines
         self._serial = 0
         self._current: Node | None = self.start
         self._loops: list[tuple[Join, list[Node]]] = []
@@ -104,11 +112,16 @@ class FlowGraph:
         return self._current
 
     def _enter(self, statement: ast.stmt) -> None:
-        if self._has_walrus and not isinstance(statement, ast.While):
+        if self._walrus_lines and self._may_hold_walrus(statement):
             for child in ast.iter_child_nodes(statement):
-                if isinstance(child, ast.expr | ast.withitem):
+                if isinstance(child, (ast.expr, ast.withitem)) and type(statement) is not ast.While:
                     self._bind_walruses(child, statement)
         self.before[statement] = self._current
+
+    def _may_hold_walrus(self, statement: ast.stmt) -> bool:
+        lines = self._walrus_lines
+        position = bisect.bisect_left(lines, first_line(statement))
+        return position < len(lines) and lines[position] <= (statement.end_lineno or 0)
 
     def _bind_walruses(self, root: ast.AST, statement: ast.stmt) -> None:
         nodes = [root, *walk_own(root)]
@@ -197,7 +210,7 @@ class FlowGraph:
         self.loop_headers.append(header)
         self._loops.append((header, breaks))
         if isinstance(node, ast.While):
-            if self._has_walrus:
+            if self._may_hold_walrus(node):
                 self._bind_walruses(node.test, node)
             self.before[node.test] = start = self._current
             self._assume(start, node.test, True)

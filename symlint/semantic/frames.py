@@ -20,6 +20,7 @@ from symlint.semantic.syntax import (
 from symlint.semantic.types import Atom
 
 _INLINE = -1
+_OPENS_A_SCOPE = frozenset({ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef})
 
 
 @dataclass(eq=False, slots=True)
@@ -124,7 +125,7 @@ class Locator:
     def scope_around(self, node: ast.AST) -> Scope:
         parents = self.outline.parents
         node = parents[self.outline.statement_of(node)]
-        while not isinstance(node, Definition | ast.Module):
+        while type(node) not in _OPENS_A_SCOPE:
             node = parents[node]
         return self.scope_of(node)
 
@@ -141,6 +142,6 @@ class Locator:
         if isinstance(parent, ast.comprehension):
             parent = self.outline.parents[parent]
         scope, flow = self.place(parent)
-        if isinstance(parent, ast.BoolOp | ast.IfExp | ast.Lambda | Comprehension):
+        if isinstance(parent, (ast.BoolOp, ast.IfExp, ast.Lambda, Comprehension)):
             return scope, self._inline.within(scope, parent, flow).get(node, flow)
         return scope, scope.graph.before.get(node, flow)

@@ -38,12 +38,19 @@ class Inference:
         self.annotations = Annotations(resolver, self.hierarchy, profile)
         self.inline = InlineFlow()
         self.locator = Locator(module.scope, self.inline, outline)
+        self._locators = {module.scope: self.locator}
         self.solve = Solver().solve
         self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self.sympy_uses: dict[ast.expr, ast.expr | None] = {}
         self.readers: dict[tuple[Scope, str], dict[ast.AST | None, list[ast.expr]]] = {}
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
         self._applications: dict[ast.expr, ast.Call] = {}
+
+    def locator_of(self, root: Scope) -> Locator:
+        """For the nodes of one function or module, which need not be in the checked file."""
+        if root not in self._locators:
+            self._locators[root] = Locator(root, self.inline)
+        return self._locators[root]
 
     def frame(self, scope: Scope, *, hinted: bool = False, running: bool = False) -> Frame:
         """The frame of a scope whose caller is unknown. `running`: from inside its own body."""
@@ -93,7 +100,7 @@ class Inference:
         return self.solve((node, env), lambda: self._infer(node, env))
 
     def _infer(self, node: ast.expr, env: Env) -> Type:
-        if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+        if not isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)):
             return self._compound(node, env)
         frame, place = env.frame, Place.of(node)
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)

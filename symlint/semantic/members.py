@@ -28,17 +28,17 @@ def attribute_of(cx: Inference, owner: Type, name: str) -> Type:
 def _attribute(cx: Inference, atom: Atom, name: str) -> Type:
     if isinstance(atom, t.Namespace):
         return variables.symbol_type(cx, cx.resolver.member(atom, name))
-    if isinstance(atom, t.Instance | t.Class):
+    if isinstance(atom, (t.Instance, t.Class)):
         cls = atom.cls if isinstance(atom, t.Instance) else atom.scope
         receiver = t.Instance(cls) if isinstance(atom, t.Instance) else atom
         return member_of(cx, receiver, cx.hierarchy.ancestry(cls).classes, name)
-    if isinstance(atom, t.Collection | t.Tuple | t.Mapping):
+    if isinstance(atom, (t.Collection, t.Tuple, t.Mapping)):
         return (t.Named(f"builtins.container.{name}", receiver=atom),)
     if t.is_sympy(atom) or atom == t.RELATION[0]:
         found = cx.described(t.Named(f"sympy.Expr.{name}", is_member=True))
         is_number = isinstance(atom, t.Number) and atom.kind is t.Kind.NUMERAL
         return t.made_concrete(found) if is_number else found
-    owner = atom.name if isinstance(atom, t.Named | t.Foreign) else "*"
+    owner = atom.name if isinstance(atom, (t.Named, t.Foreign)) else "*"
     is_vague = owner[0] in "*?" or len(owner) > _LONGEST_NAME
     return cx.described(foreign("*" if is_vague else owner, name, is_member=True))
 

@@ -2,9 +2,9 @@
 
 import ast
 import hashlib
-from functools import cached_property
 from typing import NamedTuple
 
+from symlint.lazy import lazy
 from symlint.semantic.flow import How
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import first_line, last_name
@@ -51,21 +51,27 @@ class Module:
             return ""
         return ".".join(filter(None, [*parts[:kept], statement.module]))
 
-    @cached_property
+    @lazy
     def imports_on_load(self) -> list[ast.Import | ast.ImportFrom]:
         """The imports that may run when this module is imported."""
         found, stack = [], list[ast.AST](reversed(self.source.tree.body))
         while stack:
             node = stack.pop()
-            if isinstance(node, ast.Import | ast.ImportFrom):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
                 found.append(node)
             elif isinstance(node, ast.If) and is_type_checking(node.test):
                 stack += reversed(node.orelse)
-            elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.expr):
+            elif not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.expr)):
                 stack += reversed(list(ast.iter_child_nodes(node)))
         return found
 
-    @cached_property
+    @lazy
+    def walrus_lines(self) -> list[int]:
+        if ":=" not in self.source.text:
+            return []
+        return [number for number, line in enumerate(self.source.lines, 1) if ":=" in line]
+
+    @lazy
     def shape_shifters(self) -> list[str]:
         """The classes here that assign to `__class__`, and their bases, by their last names."""
         if ".__class__ = " not in self.source.text:

@@ -80,7 +80,7 @@ def derives_from(cx: Inference, cls: NamedClass, base: NamedClass) -> bool:
 def mention_of(cx: Inference, node: ast.expr, depth: int = 0) -> Mention:
     parents = cx.outline.parents
     whole: ast.AST = node
-    while isinstance(parents[whole], ast.Tuple | ast.Starred | ast.BinOp):
+    while isinstance(parents[whole], (ast.Tuple, ast.Starred, ast.BinOp)):
         whole = parents[whole]
     match parent := parents[whole]:
         case ast.Call(callee) if callee is node:
@@ -105,7 +105,7 @@ def mention_of(cx: Inference, node: ast.expr, depth: int = 0) -> Mention:
             return Mention(is_value=not isinstance(parents[parent], ast.Compare))
         case ast.Call() | ast.keyword() | ast.Return() | ast.IfExp() | ast.arguments():
             return Mention(is_value=True)
-    return Mention(is_value=isinstance(parent, ast.For | ast.comprehension | ast.Lambda))
+    return Mention(is_value=isinstance(parent, (ast.For, ast.comprehension, ast.Lambda)))
 
 
 def is_spelled_out(cx: Inference, node: ast.expr) -> bool:

@@ -111,8 +111,8 @@ class _Narrowing:
     def _comparison(
         self, left: ast.expr, operator: ast.cmpop, right: ast.expr, holds: bool, type_: Type
     ) -> Type:
-        is_positive = isinstance(operator, ast.Eq | ast.Is | ast.In)
-        is_equality = is_positive or isinstance(operator, ast.NotEq | ast.IsNot | ast.NotIn)
+        is_positive = isinstance(operator, (ast.Eq, ast.Is, ast.In))
+        is_equality = is_positive or isinstance(operator, (ast.NotEq, ast.IsNot, ast.NotIn))
         are_equal = is_equality and is_positive == holds
         match left, right:
             case ast.Call(ast.Name("len"), [sized]), ast.Constant(0):
@@ -124,7 +124,7 @@ class _Narrowing:
                 return t.NONE if are_equal else t.without_none(type_)
             case _ if are_equal and self._is_subject(left):
                 options = (
-                    right.elts if isinstance(right, ast.Tuple | ast.List | ast.Set) else [right]
+                    right.elts if isinstance(right, (ast.Tuple, ast.List, ast.Set)) else [right]
                 )
                 if all(integer_literal(option) is not None for option in options):
                     return t.made_concrete(type_)
@@ -217,6 +217,8 @@ class _Narrowing:
         return t.Origin(t.Basis.TEST, test, self._env.frame.scope.owner)
 
     def _class_test(self, test: ast.expr, node: ast.expr, holds: bool, type_: Type) -> Type:
+        if not holds and all(map(t.is_unknown, type_)):
+            return type_
         classes = tested_classes(self._cx, node, self._env)
         if not holds:
             known = [cls for cls in classes if cls is not None]
@@ -224,7 +226,7 @@ class _Narrowing:
             if not left and any(isinstance(a, t.Instance) and not a.doubtful for a in type_):
                 return t.UNKNOWN  # the author expects more than the annotation lists
             # `list` and `tuple` are not told apart, so a failed test may have meant the other.
-            return tuple(left) or tuple(a for a in type_ if isinstance(a, t.Collection | t.Tuple))
+            return tuple(left) or tuple(a for a in type_ if isinstance(a, (t.Collection, t.Tuple)))
         instances = [self._instances_of(cls) for cls in classes]
         tested = t.stamped(t.union(instances), self._origin(test))
         kept = t.union([self._meet(atom, wanted) for atom in type_ for wanted in tested])
@@ -267,6 +269,6 @@ class _Narrowing:
 def _same_shape(atom: Atom, other: Atom) -> bool:
     if isinstance(atom, t.Number):
         return isinstance(other, t.Number) and atom.kind is other.kind
-    if isinstance(atom, t.Collection | t.Tuple):
+    if isinstance(atom, (t.Collection, t.Tuple)):
         return isinstance(other, t.Collection)
     return isinstance(other, t.Mapping) if isinstance(atom, t.Mapping) else atom == other

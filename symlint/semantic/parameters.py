@@ -26,7 +26,7 @@ _TAKE_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
 def parameter_type(cx: Inference, frame: Frame, function: ast.AST, parameter: ast.arg) -> Type:
-    assert isinstance(function, FunctionNode | ast.Lambda)
+    assert isinstance(function, (FunctionNode, ast.Lambda))
     scope, declared = frame.scope, t.UNKNOWN
     if not isinstance(function, ast.Lambda):
         assert scope.parent is not None
@@ -88,7 +88,7 @@ def _arguments_in_file(
         calls = [call for call in calls if cx.locator.scope_around(call).owner is scope.owner]
     for call in calls[:_MOST_CALLERS]:
         for callee in cx.type_of(call.func, hinted=False):
-            if isinstance(callee, t.Function | t.Class) and callee.scope is target:
+            if isinstance(callee, (t.Function, t.Class)) and callee.scope is target:
                 is_bound = isinstance(callee, t.Class) or callee.receiver is not None
                 if argument := argument_for(call, function, name, is_bound=is_bound):
                     yield argument
@@ -113,7 +113,7 @@ def _expected_signatures(cx: Inference, value: ast.AST) -> Iterator[tuple[Type, 
     """What a function will be called with, going by where it is passed or returned."""
     parent = cx.outline.parents[value]
     is_partial = isinstance(parent, ast.Call) and last_name(parent.func) == "partial"
-    if isinstance(parent, ast.Tuple | ast.List | ast.IfExp) or (
+    if isinstance(parent, (ast.Tuple, ast.List, ast.IfExp)) or (
         isinstance(parent, ast.Call) and is_partial and parent.args == [value]
     ):
         yield from _expected_signatures(cx, parent)

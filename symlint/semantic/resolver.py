@@ -13,6 +13,7 @@ from symlint.semantic.evidence import Witness
 from symlint.semantic.flow import Binding, How
 from symlint.semantic.modules import Module
 from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import Outline
 from symlint.semantic.types import Named, Namespace
 from symlint.semantic.workspace import is_environment
 
@@ -50,6 +51,7 @@ class Resolver:
         search_path: Sequence[str],
         environments: Sequence[str],
         checked: Module,
+        outline: Outline,
     ) -> None:
         self.witness = witness
         self.unresolved: set[str] = set()
@@ -58,8 +60,10 @@ class Resolver:
         self._search_path = search_path
         self._environments = environments
         self._checked = checked
+        self._outline = outline
         self._modules: dict[tuple[str, str], Namespace | Named] = {}
         self._members: dict[tuple[Namespace, str], Symbol] = {}
+        self._lookups: dict[tuple[Scope, str], Symbol] = {}
         self._imports: dict[Binding, Symbol] = {}
         self._following: set[object] = set()
 
@@ -73,8 +77,16 @@ class Resolver:
 
     def lookup(self, scope: Scope, name: str) -> Symbol:
         """The variable that a name means in a scope, without following it."""
+        key = scope, name
+        if key not in self._lookups:
+            self._lookups[key] = self._lookup(scope, name)
+        return self._lookups[key]
+
+    def _lookup(self, scope: Scope, name: str) -> Symbol:
         if name in scope.module.source.type_parameters:  # these are masked out of the tree
             return Named(f"?.<type parameter>.{name}")
+        if scope.module is self._checked and not self._outline.is_bound_locally(name):
+            scope = scope.module.scope
         current: Scope | None = scope
         while current is not None:
             if current is scope or not current.is_class:
@@ -96,6 +108,28 @@ class Resolver:
         if isinstance(node, ast.Attribute) and (owner := self.symbol(scope, node.value)):
             return self._attribute(owner, node.attr)
         return None
+
+    def is_plainly_foreign(self, scope: Scope, node: ast.expr) -> bool:
+        """Whether a dotted name leads out of the tree, going by this one file alone."""
+        attributes = []
+        while isinstance(node, ast.Attribute):
+            attributes.append(node.attr)
+            node = node.value
+        root = self.lookup(scope, node.id) if isinstance(node, ast.Name) else None
+        if not isinstance(root, Variable):
+            return isinstance(root, Named)
+        match self.bindings(*root):
+            case [Binding(statement=ast.ImportFrom() as source, value=ast.alias(name))]:
+                origin = f"{scope.module.absolute_name(source)}.{name}"
+            case [Binding(value=ast.alias(name, renamed))]:
+                origin = name if renamed else root.name
+            case _:
+                return False
+        is_opaque = self.is_opaque(".".join([origin, *reversed(attributes)]))
+        package = origin.partition(".")[0]
+        return is_opaque or bool(
+            package and type(self.module_named(scope.module, package)) is Named
+        )
 
     def qualified_name(self, scope: Scope, node: ast.AST) -> str | None:
         symbol = self.symbol(scope, node)

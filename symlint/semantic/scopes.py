@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import bisect
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from symlint.lazy import lazy
 from symlint.semantic.conditions import tested_keys
 from symlint.semantic.flow import Binding, How, Node
 from symlint.semantic.flow_builder import GROWING_METHODS, FlowGraph
@@ -89,32 +89,32 @@ class Scope:
         statements = (binding.statement for binding in self.graph.bindings.get(name, ()))
         return [self.child(node) for node in statements if isinstance(node, Definition)]
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         if isinstance(self.node, ast.Module):
             return self.module.source.text
         return self.module.text_of(self.node)
 
-    @cached_property
+    @lazy
     def graph(self) -> FlowGraph:
-        return FlowGraph(self.node, has_walrus=":=" in self.text)
+        return FlowGraph(self.node, self.module.walrus_lines)
 
-    @cached_property
+    @lazy
     def is_generator(self) -> bool:
         return "yield" in self.text and any(
-            isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_own(self.node)
+            isinstance(node, (ast.Yield, ast.YieldFrom)) for node in walk_own(self.node)
         )
 
-    @cached_property
+    @lazy
     def reads_its_locals(self) -> bool:
         return re.search(r"(?:locals|vars)\(\s*\)", self.text) is not None
 
-    @cached_property
+    @lazy
     def rebound_elsewhere(self) -> frozenset[str]:
         """Names that an inner function declares `global` or `nonlocal`."""
-        text, names = self.text, list[str]()
         if self.parent and not self.module.scope.rebound_elsewhere:
             return frozenset()
+        text, names = self.text, list[str]()
         for keyword in ("global", "nonlocal"):
             start = text.find(keyword)
             while start >= 0:
@@ -124,7 +124,7 @@ class Scope:
                 start = text.find(keyword, start + 1)
         return frozenset(names)
 
-    @cached_property
+    @lazy
     def receiver_name(self) -> str | None:
         """`self` or `cls`, whatever this method calls it."""
         if not self.is_method or "staticmethod" in decorator_names(self.function):
@@ -146,7 +146,7 @@ class Scope:
             self._tested[test] = tested_keys(test, self.sole_value)
         return self._tested[test]
 
-    @cached_property
+    @lazy
     def mentions(self) -> dict[str, list[int]]:
         """For each key, the serials of the flow nodes that bind it or test it, in order."""
         serials = {
@@ -169,7 +169,7 @@ class Scope:
             ]
         return self._stores[name]
 
-    @cached_property
+    @lazy
     def _methods_that_may_store(self) -> dict[str, list[Scope]]:
         # A text search, which spares the other methods their flow graphs.
         methods: dict[str, list[Scope]] = {}

@@ -11,7 +11,7 @@ from symlint.semantic.known_tests import outcomes
 from symlint.semantic.named_classes import NamedClass, classes_named
 from symlint.semantic.reaching import Place
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import key_of
+from symlint.semantic.syntax import key_of, start_of
 
 
 class FailedTest(NamedTuple):
@@ -24,15 +24,15 @@ def opens_a_branch(cx: Inference, node: ast.AST) -> bool:
     parent = cx.outline.parents[node]
     if isinstance(parent, ast.BoolOp) and isinstance(parent.op, ast.And):
         return opens_a_branch(cx, parent)
-    if isinstance(parent, ast.If | ast.IfExp):
+    if isinstance(parent, (ast.If, ast.IfExp)):
         return parent.test is node
-    return isinstance(parent, ast.match_case | ast.MatchAs)
+    return isinstance(parent, (ast.match_case, ast.MatchAs))
 
 
 def failed_before(cx: Inference, test: ClassTest) -> list[FailedTest]:
     """The class tests that this very value has failed on every path to `test`, nearest first."""
     place = Place.of(test.subject)
-    if place is None or "(" in place.key:
+    if place is None or "(" in place.key or not _may_be_tested_earlier(cx, test, place):
         return []
     scope, flow = cx.locator.place(test.evaluated_at)
     found = [
@@ -41,6 +41,17 @@ def failed_before(cx: Inference, test: ClassTest) -> list[FailedTest]:
         if not place.parts or _are_adjacent(cx, earlier, test.node)
     ]
     return [] if found and place.root in scope.owner.rebound_elsewhere else found
+
+
+def _may_be_tested_earlier(cx: Inference, test: ClassTest, place: Place) -> bool:
+    """By spelling alone, which spares most functions their flow graphs."""
+    for mention in cx.outline.mentions("isinstance", cx.locator.scope_around(test.node).node):
+        if start_of(mention) >= start_of(test.node):
+            break
+        arguments = getattr(cx.outline.parents[mention], "args", None)
+        if arguments and key_of(arguments[0]) == place.key:
+            return True
+    return bool(cx.outline.all(ast.Match))
 
 
 def _failed_calls(scope: Scope, flow: Node | None, place: Place) -> Iterator[ast.Call]:
@@ -81,7 +92,7 @@ def _are_adjacent(cx: Inference, earlier: ast.Call, later: ast.AST) -> bool:
         position = block.index(second) if block else 0
         before = block[position - 1] if position else parent
         leaves = isinstance(before, ast.If) and isinstance(
-            before.body[-1], ast.Return | ast.Raise | ast.Continue | ast.Break
+            before.body[-1], (ast.Return, ast.Raise, ast.Continue, ast.Break)
         )
         if not isinstance(before, ast.If) or (position and (before.orelse or not leaves)):
             return False

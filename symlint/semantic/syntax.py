@@ -2,10 +2,11 @@
 
 import ast
 import bisect
-import functools
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+
+from symlint.lazy import lazy
 
 N = TypeVar("N", bound=ast.AST)
 
@@ -37,25 +38,35 @@ class Outline:
     def __init__(self, tree: ast.AST) -> None:
         self.parents: dict[ast.AST, ast.AST] = {}
         self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
+        self._names: dict[str, list[ast.Name]] = defaultdict(list)
         self._sorted_names: set[str] = set()
-        parents, by_kind, child_fields = self.parents, self._by_kind, _CHILD_FIELDS
-        queue: list[ast.AST] = [tree]
-        push = queue.append
-        for node in queue:
-            kind = type(node)
-            by_kind[kind].append(node)
-            for name in child_fields[kind]:
-                child = getattr(node, name, None)
-                if type(child) is list:
-                    for item in child:
-                        if item is not None:
-                            parents[item] = node
-                            push(item)
-                elif child is not None:
-                    parents[child] = node
-                    push(child)
+        self._bound_locally: dict[str, bool] = {}
+        self._add(tree)
+
+    def _add(self, node: ast.AST) -> None:
+        # Depth first, which is the order in which the nodes lie in memory.
+        kind, parents = type(node), self.parents
+        self._by_kind[kind].append(node)
+        for name in _CHILD_FIELDS[kind]:
+            child = getattr(node, name, None)
+            if type(child) is ast.Name:
+                parents[child] = node
+                self._names[child.id].append(child)
+            elif type(child) is list:
+                for item in child:
+                    if type(item) is ast.Name:
+                        parents[item] = node
+                        self._names[item.id].append(item)
+                    elif item is not None:
+                        parents[item] = node
+                        self._add(item)
+            elif child is not None:
+                parents[child] = node
+                self._add(child)
 
     def all(self, kind: type[N]) -> list[N]:
+        if kind is ast.Name:
+            return cast("list[N]", [node for nodes in self._names.values() for node in nodes])
         return self._by_kind.get(kind, [])
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
@@ -74,7 +85,7 @@ class Outline:
         if name not in self._sorted_names:
             self._sorted_names.add(name)
             found.sort(key=start_of)
-        if isinstance(within, ast.stmt | ast.expr):
+        if isinstance(within, (ast.stmt, ast.expr)):
             first = bisect.bisect_left(found, start_of(within), key=start_of)
             return found[first : bisect.bisect_left(found, end_of(within), key=start_of)]
         return found
@@ -96,14 +107,31 @@ class Outline:
         """The calls of `name(...)` and `anything.name(...)`."""
         return self.calls_by_name.get(name, [])
 
-    @functools.cached_property
-    def _names(self) -> dict[str, list[ast.Name]]:
-        names: dict[str, list[ast.Name]] = defaultdict(list)
-        for name in self.all(ast.Name):
-            names[name.id].append(name)
+    def is_bound_locally(self, name: str) -> bool:
+        """Whether any function or class of the tree may bind a name. Needs no flow graph."""
+        if name not in self._bound_locally:
+            self._bound_locally[name] = name in self._declared_locally or any(
+                type(mention.ctx) is not ast.Load for mention in self._names.get(name, ())
+            )
+        return self._bound_locally[name]
+
+    @lazy
+    def _declared_locally(self) -> set[str | None]:
+        """The names that are bound without a `Name` node."""
+        parents = self.parents
+        names: set[str | None] = {node.arg for node in self.all(ast.arg)}
+        names.update(node.rest for node in self.all(ast.MatchMapping))
+        for kind in (ast.ExceptHandler, ast.MatchAs, ast.MatchStar):
+            names.update(node.name for node in self._by_kind.get(kind, ()))
+        for definition in (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef):
+            nodes = self._by_kind.get(definition, ())
+            names.update(node.name for node in nodes if type(parents[node]) is not ast.Module)
+        for alias in self.all(ast.alias):
+            if type(parents[parents[alias]]) is not ast.Module:
+                names.add(alias.asname or alias.name.partition(".")[0])
         return names
 
-    @functools.cached_property
+    @lazy
     def calls_by_name(self) -> dict[str, list[ast.Call]]:
         calls: dict[str, list[ast.Call]] = {}
         for call in self.all(ast.Call):
@@ -168,7 +196,7 @@ def key_of(node: ast.AST) -> str | None:
 def parts_of(node: ast.AST) -> list[str]:
     """The keys whose rebinding makes this key mean something else, outermost first."""
     parts = []
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+    while isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
         if isinstance(node, ast.Subscript) and (index := key_of(node.slice)):
             parts += [index, *parts_of(node.slice)]
         node = node.func if isinstance(node, ast.Call) else node.value
@@ -199,5 +227,5 @@ def walk_own(root: ast.AST) -> Iterator[ast.AST]:
     while stack:
         node = stack.pop()
         yield node
-        if not isinstance(node, Definition | ast.Lambda):
+        if not isinstance(node, (Definition, ast.Lambda)):
             stack.extend(ast.iter_child_nodes(node))

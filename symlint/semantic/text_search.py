@@ -108,7 +108,7 @@ def dividing_functions(workspace: Workspace, path: str) -> str:
     for found in _FUNCTION.finditer(text):
         end = _FUNCTION_END.search(text, found.end())
         body = text[found.end() : end.start() if end else None]
-        if b"//" in body or b"divmod(" in body:
+        if body.count(b"//") > body.count(b"://") or b"divmod(" in body:
             names.append(found[1])
     return b" ".join(names).decode(errors="replace")
 

@@ -1,4 +1,7 @@
-"""Types. A type is a union of atoms; one of them may be "unknown"."""
+"""Types. A type is a union of atoms; one of them may be "unknown".
+
+Atoms are never changed. They are not frozen only because frozen ones take far longer to make.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +24,8 @@ class Kind(Enum):
     NUMERAL = "numeral"  # a sympy number
     SYMBOLIC = "symbolic"  # a sympy expression that may hold a symbol
     OPAQUE = "unknown"  # the result of arithmetic on something unknown
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every union needs it
 
 
 class Sign(IntEnum):
@@ -49,12 +54,12 @@ class Origin(NamedTuple):
     """The outermost function, or else the module, for whose reader this is evidence."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Unknown:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Number:
     kind: Kind
     sign: Sign = Sign.UNKNOWN
@@ -68,7 +73,7 @@ class Number:
         return self.kind is Kind.SYMBOLIC or self.kind is Kind.NUMERAL
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Instance:
     cls: Scope
     doubtful: bool = False
@@ -76,42 +81,42 @@ class Instance:
     origin: Origin | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Foreign:
     """An instance of a class whose source is not read."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Collection:
     element: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Tuple:
     items: tuple[Type, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Mapping:
     key: Type
     value: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Class:
     scope: Scope
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Function:
     scope: Scope
     closure: Frame | None = None
     receiver: Atom | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Signature:
     """A value annotated `Callable`."""
 
@@ -119,7 +124,7 @@ class Signature:
     result: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Namespace:
     """A module whose source is read. A namespace package has a folder for its path."""
 
@@ -127,7 +132,7 @@ class Namespace:
     path: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Named:
     """Something known by its dotted name alone. `*.name` is a member of an unknown receiver."""
 
@@ -152,6 +157,7 @@ Atom: TypeAlias = (
 )
 Type: TypeAlias = tuple[Atom, ...]
 
+_CONTAINERS = (Collection, Tuple, Mapping)
 WITHOUT_EVIDENCE = (Unknown, Named, Namespace, Class, Function, Foreign)
 """The atoms that neither have an origin nor hold others that do."""
 
@@ -171,7 +177,7 @@ NUMERAL: Type = (Number(Kind.NUMERAL),)
 
 def union(types: Iterable[Type]) -> Type:
     """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
-    inhabited = [type_ for type_ in types if type_]
+    inhabited = list(filter(None, types))
     if len(inhabited) == 1 and len(inhabited[0]) == 1:
         return inhabited[0]
     merged: dict[object, Atom] = {}
@@ -192,7 +198,7 @@ def _shape(atom: Atom) -> object:
         return atom.kind
     if isinstance(atom, Tuple):
         return len(atom.items)
-    return type(atom) if isinstance(atom, Collection | Mapping) else atom
+    return type(atom) if isinstance(atom, (Collection, Mapping)) else atom
 
 
 def _merge(first: Atom, second: Atom) -> Atom:
@@ -247,7 +253,7 @@ def map_leaves(type_: Type, change: Callable[[Atom], Atom]) -> Type:
     """Apply `change` to every atom that is not a container, at any depth."""
     changed = [
         _map_contents(atom, lambda inner: map_leaves(inner, change))
-        if isinstance(atom, Collection | Tuple | Mapping)
+        if isinstance(atom, _CONTAINERS)
         else change(atom)
         for atom in type_
     ]
@@ -272,14 +278,17 @@ def opened(type_: Type) -> Type:
     return tuple([_map_contents(atom, lambda inner: opened(inner) or UNKNOWN) for atom in type_])
 
 
-def stamped(type_: Type, origin: Origin, *, always: bool = False) -> Type:
+def stamped(type_: Type, origin: Origin) -> Type:
     """Give `origin` to the atoms whose evidence lies out of its reader's sight."""
 
     def stamp(atom: Atom) -> Atom:
         if not (isinstance(atom, Instance) or (isinstance(atom, Number) and atom.is_sympy)):
             return atom
-        is_in_sight = atom.origin is not None and atom.origin.owner is origin.owner
-        return atom if is_in_sight and not always else replace(atom, origin=origin)
+        if atom.origin is not None and atom.origin.owner is origin.owner:
+            return atom
+        if isinstance(atom, Instance):
+            return Instance(atom.cls, atom.doubtful, origin)
+        return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin)
 
     return map_leaves(type_, stamp)
 
@@ -294,7 +303,7 @@ def made_concrete(type_: Type) -> Type:
 
 
 def is_unknown(atom: Atom) -> bool:
-    return isinstance(atom, Unknown | Named) or (
+    return isinstance(atom, (Unknown, Named)) or (
         isinstance(atom, Number) and atom.kind is Kind.OPAQUE
     )
 
@@ -312,7 +321,7 @@ def holds_symbolic(type_: Type) -> bool:
 
 
 def without_none(type_: Type) -> Type:
-    return tuple([atom for atom in type_ if atom != NONE[0]])
+    return tuple([atom for atom in type_ if type(atom) is not Foreign or atom.name != "None"])
 
 
 def describe(type_: Type) -> str:

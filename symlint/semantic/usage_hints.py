@@ -47,7 +47,7 @@ def _find_sympy_use(cx: Inference, node: ast.expr) -> ast.expr | None:
     argument, parent = node, parents[node]
     if isinstance(parent, ast.Attribute):
         return parent if parent.attr in _SYMPY_ATTRIBUTES else None
-    while isinstance(parent, ast.BinOp | ast.Compare) or (
+    while isinstance(parent, (ast.BinOp, ast.Compare)) or (
         isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.USub)
     ):
         argument, parent = parent, parents[parent]
@@ -107,7 +107,7 @@ def _are_alternatives(cx: Inference, first: ast.AST, second: ast.AST) -> bool:
     paths = [[node, *cx.outline.ancestors(node)][::-1] for node in (first, second)]
     shared = sum(a is b for a, b in zip(*paths, strict=False))
     fork = paths[0][shared - 1]
-    if isinstance(fork, ast.If | ast.IfExp) and all(len(path) > shared for path in paths):
+    if isinstance(fork, (ast.If, ast.IfExp)) and all(len(path) > shared for path in paths):
         sides = [_side_of(fork, path[shared]) for path in paths]
         if set(sides) == {"body", "orelse"}:
             return True
@@ -116,7 +116,7 @@ def _are_alternatives(cx: Inference, first: ast.AST, second: ast.AST) -> bool:
     return any(
         isinstance(branch, ast.If)
         and child in branch.body
-        and isinstance(branch.body[-1], ast.Return | ast.Continue | ast.Raise)
+        and isinstance(branch.body[-1], (ast.Return, ast.Continue, ast.Raise))
         for branch, child in zip(earlier[shared:], earlier[shared + 1 :], strict=False)
     )
 

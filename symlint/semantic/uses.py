@@ -132,8 +132,8 @@ def _next(cx: Inference, step: _Step) -> Iterator[Use | _Step]:
 
 
 def _comparison(cx: Inference, step: _Step, comparison: ast.Compare) -> Use:
-    if not any(isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for op in comparison.ops):
-        is_identity = isinstance(comparison.ops[0], ast.Is | ast.IsNot)
+    if not any(isinstance(op, (ast.Lt, ast.LtE, ast.Gt, ast.GtE)) for op in comparison.ops):
+        is_identity = isinstance(comparison.ops[0], (ast.Is, ast.IsNot))
         use = step.use(Sink.ELSEWHERE if is_identity else Sink.EQUALITY, comparison)
         return replace(use, against_zero=_has_zero([comparison.left, *comparison.comparators]))
     # One step only: a comparison may feed the variable that it compares.

@@ -66,7 +66,7 @@ class Value:
     @property
     def is_unknown(self) -> bool:
         """Nothing says what it is, not even that it came out of arithmetic."""
-        return all(isinstance(atom, t.Unknown | t.Named) for atom in self._present)
+        return all(isinstance(atom, (t.Unknown, t.Named)) for atom in self._present)
 
     @property
     def may_be_fractional(self) -> bool:
@@ -97,7 +97,7 @@ def quote(node: ast.AST) -> str:
 
 def explain(cx: Inference, node: ast.expr, hinted: bool) -> str:
     """Why a value is symbolic, or why it has its class."""
-    while isinstance(node, ast.BinOp | ast.UnaryOp):
+    while isinstance(node, (ast.BinOp, ast.UnaryOp)):
         parts = [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
         node = next((part for part in parts if t.holds_symbolic(cx.type_of(part))), parts[0])
     atoms = sorted(t.leaves(cx.type_of(node, hinted=hinted)), key=_weakness)

@@ -189,7 +189,7 @@ def _reconciled(declared: Type, assigned: Type) -> Type:
 
 
 def mutated(cx: Inference, frame: Frame, binding: Binding, container: Type) -> Type:
-    if not any(isinstance(atom, t.Collection | t.Mapping) for atom in container):
+    if not any(isinstance(atom, (t.Collection, t.Mapping)) for atom in container):
         return container
     env = Env(frame, frame.scope.graph.start if _ignores_flow(frame, binding) else binding.previous)
     key = value = t.UNKNOWN

@@ -62,7 +62,7 @@ def _may_be_version(cx: Inference, node: ast.expr, depth: int = 0) -> bool:
             parts = [
                 parent.value
                 for parent in parents
-                if isinstance(parent, ast.Assign | ast.AnnAssign) and parent.value
+                if isinstance(parent, (ast.Assign, ast.AnnAssign)) and parent.value
                 if last_name(parent.value) != name
             ]
             depth += 1
@@ -104,7 +104,7 @@ def _is_version_value(cx: Inference, node: ast.expr, depth: int) -> bool:
     if fact_about(cx, scope, named, profile.version_objects):
         return False
     return bool(fact_about(cx, scope, named, profile.version_strings)) and not any(
-        isinstance(atom, t.Instance | t.Number) for atom in cx.type_of(node, hinted=False)
+        isinstance(atom, (t.Instance, t.Number)) for atom in cx.type_of(node, hinted=False)
     )
 
 
@@ -117,7 +117,7 @@ def _is_formatted_version(cx: Inference, pieces: list[ast.expr]) -> bool:
 
 def is_text(cx: Inference, node: ast.expr) -> bool:
     """Whether this is a plain string, or a display of them."""
-    if isinstance(node, ast.List | ast.Tuple):
+    if isinstance(node, (ast.List, ast.Tuple)):
         return all(is_text(cx, item) for item in node.elts)
     return t.without_none(cx.type_of(node, hinted=False)) == t.STR
 

@@ -8,10 +8,10 @@ import ast
 import io
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from symlint.lazy import lazy
 from symlint.source.errors import SourceError
 
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
@@ -35,12 +35,12 @@ class LineTable:
         self.text = text
         self._surplus_by_line: dict[int, _Surplus] = {}
 
-    @cached_property
+    @lazy
     def lines(self) -> list[str]:
         # `str.splitlines` would also break at form feeds and U+2028, which Python does not.
         return io.StringIO(self.text, newline="").readlines()
 
-    @cached_property
+    @lazy
     def _starts(self) -> list[int]:
         starts = list(accumulate(map(len, self.lines), initial=0))
         return starts if self.text[-1:] in "\r\n" else starts[:-1]

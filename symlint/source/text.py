@@ -5,9 +5,9 @@ import bisect
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
 
 from symlint.findings import Edit, Span
+from symlint.lazy import lazy
 from symlint.source import encoding
 from symlint.source.errors import SourceError
 from symlint.source.lines import LineTable, Located
@@ -102,11 +102,11 @@ class Source:
     def _offsets(self, span: Span) -> tuple[int, int]:
         return self._table.offset(*span.start), self._table.offset(*span.end)
 
-    @cached_property
+    @lazy
     def _scanned(self) -> Scanner:
         return scan(self.text, 0, len(self.text))
 
-    @cached_property
+    @lazy
     def _comments(self) -> list[tuple[Span, str]]:
         position = self._table.position
         return [
@@ -114,7 +114,7 @@ class Source:
             for start, end in self._scanned.comments
         ]
 
-    @cached_property
+    @lazy
     def _echoes(self) -> list[Range]:
         """Sorted, without those that lie within another."""
         outermost: list[Range] = []
