@@ -2,7 +2,9 @@
 ## What it finds
 `sympy.Mod`, `sympy.Min` or `sympy.Max`, called, passed or stored, and `sympy.floor(a / b)`, where
 the compiler has a function of its own for the job. A class test is left to SYM204. A call on
-concrete numbers is not reported, nor is a key of a dispatch table.
+concrete numbers or with a float is not reported, nor is a key of a dispatch table. Nor is a use
+that is plainly a choice: beside the compiler's function in one expression, or on the `.args` of a
+value that was tested for sympy's class.
 
 ## Why it matters
 These build the same expressions as `%` and `//`, or rivals of the compiler's own. What the
@@ -33,13 +35,16 @@ def is_aligned(node):
 
 ## Fix safety
 A call of `sympy.Mod` is fixed as `%` is by SYM102, and `sympy.floor(a / b)` as `//` is by SYM101,
-with the same measure of safety. Every other swap is unsafe: a class test elsewhere that names only
-sympy's class stops matching. Fix the findings of SYM204 first.
+with the same measure of safety, unless the file also tests for sympy's class. Every other swap is
+unsafe: a class test elsewhere that names only sympy's class stops matching. Fix the findings of
+SYM204 first.
 """
 
 import libcst as cst
 
+from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model
+from symlint.profiles.names import Reference
 from symlint.rule import Rule, Screen
 from symlint_rules import _division as division
 from symlint_rules import _twins
@@ -73,7 +78,10 @@ class Visitor(Rule):
                 return
         if model.value(left).may_be_fractional or model.value(right).may_be_fractional:
             return
+        if model.is_chosen_over_twin(node.func, "sympy.floor", floor_div):
+            return
         fixer = self.fixer(node)
+        self._doubt_if_tested(fixer, "sympy.floor", floor_div)
         found = division.Division(node, left, right, left, model.uses(node), gives_sympy=True)
         if not (model.value(left).is_number and model.value(right).is_number):
             fixer.unsafe("an operand may not be an integer")
@@ -86,10 +94,16 @@ class Visitor(Rule):
             fixer=fixer.replace(node, division.quotient(model, fixer, found, floor_div)),
         )
 
+    def _doubt_if_tested(self, fixer: Fixer, name: str, twin: Reference) -> None:
+        if test := self.model.test_without_twin(name, twin):
+            fixer.unsafe(f"line {self.model.line(test)} looks for `{name}` alone")
+
     def _may_be_symbolic(self, call: Code) -> bool:
         model = self.model
-        concrete = map(model.is_certainly_concrete, model.operands(call))
-        return not model.is_exempt(call) and not all(concrete)
+        operands = model.operands(call)
+        if model.is_exempt(call) or any(model.value(operand).is_float for operand in operands):
+            return False
+        return not all(map(model.is_certainly_concrete, operands))
 
     def _check_name(self, node: cst.Attribute | cst.Name) -> None:
         model = self.model
@@ -98,6 +112,8 @@ class Visitor(Rule):
             return
         twin, call, fixer = self.profile.twins[name], model.mention(node).call, self.fixer(node)
         if call and not self._may_be_symbolic(call):
+            return
+        if model.is_chosen_over_twin(node, name, twin):
             return
         fixer.release(node)
         is_remainder, severity = twin == self.profile.mod, division.severity_of([])
@@ -111,6 +127,7 @@ class Visitor(Rule):
                     whole, left, right, left, model.uses(whole), gives_sympy=True
                 )
                 fixer.replace(whole, division.remainder(model, fixer, found, twin))
+                self._doubt_if_tested(fixer, name, twin)
                 severity = found.severity
             case _:
                 fixer.unsafe(f"a class test elsewhere may name `{name}` alone")

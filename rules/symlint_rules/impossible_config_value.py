@@ -4,6 +4,9 @@ An option that is compared with a string outside its `Literal[...]` annotation, 
 or a `case`. An option is any variable of a module, or of a class that is named directly, as in
 `config.triton.descriptive_names`. It may be read into a local variable first.
 
+A string that the same file assigns to the option counts as allowed. For an option that plugins
+extend, such as `config.cuda_backend`, only a near miss of an allowed value is reported.
+
 ## Why it matters
 The comparison has the same answer whatever the user sets. Inductor compared its search space with
 `"exhaustive"` while the option is `"EXHAUSTIVE"`, so an exhaustive search left out templates.
@@ -102,6 +105,8 @@ class Visitor(Rule):
         for stray in strays:
             text = model.string(stray) or ""
             meant = nearest(text, set(option.values) - others, _SIMILAR)
+            if option.is_extensible and not meant:
+                continue
             message = f"`{option.name}` is never {text!r}"
             self.report(
                 node if len(literals) == 1 else stray,

@@ -4,8 +4,9 @@ An `isinstance` test, or a class pattern in `match`, for a class that the value 
 
 The value's type must be fully known. Both classes must be defined in source that symlint reads,
 share no ancestor there, and have no common subclass anywhere in the tree. Asserts, guards that
-raise and one class among several accepted ones are left alone, as are protocols, proxies and
-classes with a metaclass of their own.
+raise and one class among several accepted ones are left alone, as are protocols, proxies,
+classes with a metaclass of their own, and classes that are mixed in at run time. So is a test of
+`self`, and one of a parameter for a class that the same file passes to it.
 
 ## Why it matters
 The branch is dead, and nothing says so. Inductor's deterministic mode looked for an
@@ -89,6 +90,8 @@ class Visitor(Rule):
         if not tested or len(tested) < len(named) or not (held := model.subject(test).classes):
             return
         if not all(model.are_disjoint(cls, other) for cls in held for other in tested):
+            return
+        if model.is_open_to_others(test):
             return
         fixer = self.fixer(node)
         intended = self._intended(test, held, tested[0], fixer) if len(tested) == 1 else None

@@ -5,11 +5,12 @@
 - on a symbolic remainder, whether it is written `a % b` or `Mod(a, b)`;
 - on symbolic values, when the result is handed to a prover, directly or through a variable.
 
-A bare `size == 1` is not reported, since comparing structure is often what is meant there.
+A bare `size == 1` is not reported, nor is a remainder that is compared with a symbolic value of
+another kind, since comparing structure is often what is meant there.
 
 ## Why it matters
 `==` on sympy values compares their structure and gives a plain `bool`. `n % 128 == 0` is `False`
-for every symbolic `n`, whatever is known about it, and a prover that is handed that `False` has
+for a symbol `n`, whatever is known about it, and a prover that is handed that `False` has
 nothing left to prove. In flex attention this masks every kernel with a dynamic length. Swapping `%`
 for `Mod` changes nothing: the comparison itself must become a proof.
 
@@ -57,7 +58,7 @@ from symlint_rules import _division as division
 
 _EQ, _NE = Reference("sympy", "Eq"), Reference("sympy", "Ne")
 _SYMPY_MOD = Reference("sympy", "Mod")
-_MASKED = "the answer ignores all that is known about the value, so the fast path is never taken"
+_MASKED = "the answer ignores all that the compiler knows, so a fast path is lost or a check fails"
 
 
 def _remainder_functions(model: Model) -> list[Reference]:
@@ -109,7 +110,10 @@ class Visitor(Rule):
             if use.sink is Sink.TRUTH:
                 self._report_truth(remainder, use, symbolic)
             elif comparison := _equation(model.syntax(use.site)):
-                self._report_comparison(comparison, symbolic, on_remainder=True)
+                # Against another expression it is a match of patterns, not a test of divisibility.
+                others = [side for side in _sides(comparison) if not self._is_remainder(side)]
+                if not any(model.value(side).may_be_symbolic for side in others):
+                    self._report_comparison(comparison, symbolic, on_remainder=True)
 
     def _equations_in(self, code: Code, seen: set[Code]) -> Iterator[cst.Comparison]:
         for value in self.model.values_behind(code):
@@ -152,7 +156,7 @@ class Visitor(Rule):
         self._prove(fixer, tested, relation, negated=True)
         self.report(
             tested,
-            f"{model.quote(tested)} is a sympy expression, so it is true for every symbolic value",
+            f"{model.quote(tested)} is a sympy expression, which is true unless it folds to zero",
             notes=[model.explain(symbolic), _MASKED],
             fixer=fixer,
             covers=[tested],
@@ -188,7 +192,7 @@ class Visitor(Rule):
         self.report(
             comparison,
             f"{model.quote(comparison)} compares sympy expressions by structure, "
-            f"so it is {negated} for a symbolic value",
+            f"so it is {negated} even where the sides are known to be equal",
             notes=[model.explain(symbolic), cost if provers else _MASKED],
             fixer=fixer,
             covers=[side for side in _sides(comparison) if self._raw_remainder(side)],

@@ -4,8 +4,9 @@
 `range`, on a value that may be a symbolic sympy expression.
 
 It is silent where sympy can decide (`n > 0` on a size), where the value was made concrete, after a
-test for free symbols, inside a prover's argument, and where a `TypeError` is caught. That a
-value is passed to a sympy function is not taken as evidence here.
+test for free symbols, inside a prover's argument, in sympy's printers, and where a `TypeError` is
+caught. That a value is passed to a sympy function, or is annotated `sympy.Integer`, is not taken as
+evidence here.
 
 The rule is opt-in. Whether a symbol can arrive often depends on what the callers have checked,
 which symlint does not see.
@@ -112,7 +113,7 @@ class Visitor(Rule):
         model = self.model
         if model.is_exempt(node) or model.provides_for_symbols(node):
             return
-        if model.has_firm_evidence(symbolic):
+        if model.has_firm_evidence(symbolic) and not model.is_in_printer(node):
             self.report(
                 node,
                 f"{model.quote(node)} {outcome} when {model.quote(symbolic)} holds a symbol",

@@ -3,14 +3,16 @@
 import ast
 from typing import TypeAlias
 
+from symlint.lazy import lazy
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.profiles.names import Reference
-from symlint.semantic import class_tests, named_classes, shadowing
+from symlint.semantic import class_tests, named_classes, shadowing, twins
 from symlint.semantic.class_tests import ClassTest
 from symlint.semantic.named_classes import Mention, NamedClass
 from symlint.semantic.resolver import name_of
 from symlint.semantic.scopes import Scope
 from symlint.semantic.shadowing import FailedTest
+from symlint.semantic.syntax import start_of
 from symlint.semantic.values import Value
 
 Class: TypeAlias = Scope
@@ -29,6 +31,10 @@ class ClassQuestions(SyntaxQuestions):
 
     def is_defensive(self, test: ClassTest) -> bool:
         return class_tests.is_defensive(self.inference, test.node)
+
+    def is_open_to_others(self, test: ClassTest) -> bool:
+        """Whether the subject is `self`, or is passed the tested class within this file."""
+        return class_tests.is_open_to_others(self.inference, test)
 
     def attributes_guarded(self, test: ClassTest) -> set[str]:
         return class_tests.attributes_guarded(self.inference, test)
@@ -76,6 +82,21 @@ class ClassQuestions(SyntaxQuestions):
     def mention(self, code: Code) -> Mention:
         """What is done with the class that `code` names."""
         return named_classes.mention_of(self.inference, self.expression(code))
+
+    def is_chosen_over_twin(self, code: Code, name: str, twin: Reference) -> bool:
+        """Whether `code`, which names `name`, stands beside the twin or rebuilds a tested value."""
+        return twins.is_chosen_over_twin(self.inference, self.expression(code), name, twin.dotted)
+
+    def test_without_twin(self, name: str, twin: Reference) -> Code | None:
+        """The first place where the file looks for the class `name` alone."""
+        if name not in self._tests_without_twin:
+            found = twins.tests_without_twin(self.inference, name, twin.dotted)
+            self._tests_without_twin[name] = min(found, key=start_of, default=None)
+        return self._tests_without_twin[name]
+
+    @lazy
+    def _tests_without_twin(self) -> dict[str, ast.expr | None]:
+        return {}
 
     def is_in_printer(self, code: Code) -> bool:
         return named_classes.is_in_printer(self.inference, self.site(code))

@@ -153,11 +153,13 @@ class Profile:
 
     twins: Mapping[str, Reference] = _setting(_mapping(_reference), {})
     bases: Table[tuple[str, ...]] = _setting(_table(_prefixes), {})
+    stand_ins: Table[bool] = _setting(_names, [])
     printers: Table[bool] = _setting(_names, [])
     symbol_makers: Table[bool] = _setting(_names, [])
     assumptions: tuple[str, ...] = _setting(_texts, [])
 
     config_modules: tuple[str, ...] = _setting(_prefixes, [])
+    extensible_options: Table[bool] = _setting(_names, [])
     ambient_state: tuple[str, ...] = _setting(_prefixes, [])
     caches: Table[bool] = _setting(_names, [])
     cache_clearers: Table[bool] = _setting(_names, [])

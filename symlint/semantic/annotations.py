@@ -63,7 +63,7 @@ class Annotations:
         if node is None:
             return t.UNKNOWN
         if node not in self._known:
-            self._known[node] = t.map_leaves(self._read(scope, node), _loosened)
+            self._known[node] = t.map_leaves(self.as_written(scope, node), _loosened)
         return self._known[node]
 
     def is_collection(self, name: str) -> bool:
@@ -105,14 +105,14 @@ class Annotations:
         name = ast.unparse(node)
         return self.instance_of(self._hierarchy.class_of(self._resolver.dotted(name)) or name)
 
-    def _read(self, scope: Scope, node: ast.AST | None) -> Type:
+    def as_written(self, scope: Scope, node: ast.AST | None) -> Type:
         match node:
             case ast.Constant(None):
                 return t.NONE
             case ast.Constant(str(text)):
-                return self._read(scope, parse_quoted(text))
+                return self.as_written(scope, parse_quoted(text))
             case ast.BinOp(left, ast.BitOr(), right):
-                return t.either(self._read(scope, left), self._read(scope, right))
+                return t.either(self.as_written(scope, left), self.as_written(scope, right))
             case ast.Name() | ast.Attribute():
                 return self._symbol(scope, self._resolver.symbol(scope, node))
             case ast.Subscript(generic, inner):
@@ -121,7 +121,7 @@ class Annotations:
                 maker = self._resolver.qualified_name(scope, callee)
                 bounds = [keyword.value for keyword in keywords if keyword.arg == "bound"]
                 if maker in ("typing.TypeVar", "typing.NewType") and (constraints or bounds):
-                    return t.union(self._read(scope, item) for item in (*constraints, *bounds))
+                    return t.union(self.as_written(scope, item) for item in (*constraints, *bounds))
         return t.UNKNOWN
 
     def _symbol(self, scope: Scope, symbol: Symbol | None) -> Type:
@@ -144,7 +144,7 @@ class Annotations:
         if binding.how is How.IMPORT:
             return self._symbol(scope, self._resolver.imported(scope.module, binding))
         is_plain = binding.how in (How.VALUE, How.DECLARED) and not binding.steps
-        return self._read(scope, binding.value) if is_plain else t.UNKNOWN
+        return self.as_written(scope, binding.value) if is_plain else t.UNKNOWN
 
     def _generic(self, scope: Scope, symbol: Symbol | None, items: list[ast.expr]) -> Type:
         if not isinstance(symbol, t.Named):
@@ -156,7 +156,7 @@ class Annotations:
             listed = items[0].elts if isinstance(items[0], ast.List) else []
             parameters = tuple(self.declared(scope, item) for item in listed)
             return (t.Signature(parameters, self.declared(scope, items[1])),)
-        types = [self._read(scope, item) for item in items]
+        types = [self.as_written(scope, item) for item in items]
         if name in ("builtins.tuple", "typing.Tuple"):
             is_variadic = any(_is_ellipsis(item) or isinstance(item, ast.Starred) for item in items)
             if not is_variadic:

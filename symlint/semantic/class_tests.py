@@ -8,9 +8,12 @@ from symlint.semantic.flow import How
 from symlint.semantic.inference import Inference
 from symlint.semantic.modules import ALL_NAMES, SHAPE_SHIFTERS
 from symlint.semantic.narrowing import tested_classes
+from symlint.semantic.parameters import arguments_in_file
 from symlint.semantic.reaching import Place
+from symlint.semantic.resolver import Variable
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import FunctionNode, last_name
+from symlint.semantic.text_search import MIXED_IN
 
 
 class ClassTest(NamedTuple):
@@ -76,13 +79,40 @@ def are_disjoint(cx: Inference, held: Scope, tested: Scope) -> bool:
         return False
     locations = [module.location for module in (cx.module, held.module, tested.module)]
     trees = sorted({location.tree or location.root for location in locations})
-    return _descendants(cx, trees, held.name).isdisjoint(_descendants(cx, trees, tested.name))
+    passing = _descendants(cx, trees, tested.name)
+    return MIXED_IN not in passing and passing.isdisjoint(_descendants(cx, trees, held.name))
 
 
 def _may_stand_in(cx: Inference, cls: Scope) -> bool:
-    """Whether a class is a proxy, which is passed where any annotation stands."""
+    """Whether a class is a proxy or a placeholder, which is passed where any annotation stands."""
     cx.resolver.witness.note_lookup(cls.module.scope, SHAPE_SHIFTERS)
-    return cls.name in cls.module.shape_shifters or cx.hierarchy.has_member(cls, "__getattr__")
+    names = (ancestor.qualified_name for ancestor in cx.hierarchy.ancestry(cls).classes)
+    return (
+        cls.name in cls.module.shape_shifters
+        or cx.hierarchy.has_member(cls, "__getattr__")
+        or any(cx.profile.stand_ins.named(name, cx.resolver.canonical) for name in names)
+    )
+
+
+def is_open_to_others(cx: Inference, test: ClassTest) -> bool:
+    """Whether the subject's known class is beside the point.
+
+    A test of `self` looks for a mixin of a subclass that may be written anywhere. And where the
+    file itself passes the tested class, it is the annotation that is wrong.
+    """
+    scope = cx.locator.scope_around(test.node)
+    variable = isinstance(test.subject, ast.Name) and cx.resolver.lookup(scope, test.subject.id)
+    if not isinstance(variable, Variable) or not variable.scope.is_function:
+        return False
+    if variable.name == variable.scope.receiver_name:
+        return True
+    tested = [cls for cls in classes_in(cx, test) if isinstance(cls, Scope)]
+    return any(
+        isinstance(atom, t.Instance) and cx.hierarchy.is_subclass(atom.cls, cls)
+        for argument in arguments_in_file(cx, *variable)
+        for atom in cx.type_of(argument, hinted=False)
+        for cls in tested
+    )
 
 
 def _descendants(cx: Inference, trees: list[str], name: str) -> set[str]:

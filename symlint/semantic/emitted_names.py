@@ -10,7 +10,7 @@ from symlint.semantic.headers import ANY_NAME
 from symlint.semantic.inference import Inference
 from symlint.semantic.types import Namespace
 
-_FILLED_IN = "{%$"  # what starts a field, for whichever way the string is formatted
+_FILLED_IN = "{%$#"  # what starts a field, however the string is formatted, or pastes in a macro
 
 
 class EmittedName(NamedTuple):
@@ -48,7 +48,8 @@ class EmittedNames:
                 is_comment = "# " in line or (found[1].endswith("::") and "//" in line)
                 if found[2] != "py" and not is_comment:
                     is_partial = following in _FILLED_IN if following else goes_on
-                    yield EmittedName(found[1], found[2], is_partial)
+                    is_wildcard = following == "*" and found[2].endswith("_")
+                    yield EmittedName(found[1], found[2], is_partial or is_wildcard)
 
     def is_defined(self, emitted: EmittedName) -> bool:
         names = self.defined_under(emitted.prefix)

@@ -1,6 +1,7 @@
 """Configuration: what an option may be set to, and which cached functions read one."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from symlint.profiles.names import is_within
@@ -8,7 +9,7 @@ from symlint.semantic.annotations import parse_quoted
 from symlint.semantic.facts import fact_about, uncalled
 from symlint.semantic.flow import How
 from symlint.semantic.inference import Inference
-from symlint.semantic.resolver import Variable
+from symlint.semantic.resolver import Variable, name_of
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import Definition, FunctionNode, last_name, start_of, walk_own
 from symlint.semantic.types import Named, Namespace
@@ -21,7 +22,9 @@ _HOLD_NO_TEXT = frozenset({"builtins.bool", "builtins.int", "builtins.float"})
 class Option(NamedTuple):
     name: str
     values: list[str]
-    """The strings that its annotation allows."""
+    """The strings that its annotation allows, and those that the checked file assigns to it."""
+    is_extensible: bool
+    """Plugins give it values of their own."""
 
 
 def option_behind(cx: Inference, node: ast.expr) -> Option | None:
@@ -42,8 +45,19 @@ def option_behind(cx: Inference, node: ast.expr) -> Option | None:
             allowed = _strings_in(cx, variable.scope, annotation, 0)
             if allowed and isinstance(default, ast.Constant) and isinstance(default.value, str):
                 allowed.append(default.value)
-            return Option(variable.name, list(dict.fromkeys(allowed))) if allowed else None
+            if allowed:
+                allowed += _strings_assigned(cx, variable)
+                is_extensible = cx.profile.extensible_options.named(name_of(variable))
+                return Option(variable.name, list(dict.fromkeys(allowed)), bool(is_extensible))
     return None
+
+
+def _strings_assigned(cx: Inference, option: Variable) -> Iterator[str]:
+    for statement in cx.outline.all(ast.Assign):
+        match statement:
+            case ast.Assign([ast.Attribute(attr=option.name) as target], ast.Constant(str(text))):
+                if _variable(cx, cx.locator.scope_around(target), target) == option:
+                    yield text
 
 
 def _variable(cx: Inference, scope: Scope, node: ast.expr) -> Variable | None:

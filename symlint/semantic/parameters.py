@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from symlint.semantic import types as t
 from symlint.semantic.frames import Frame, argument_for
+from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import (
     FunctionNode,
     decorator_names,
@@ -71,16 +72,15 @@ def _hinted(
             for signature in _expected_signatures(cx, mention):
                 found += [t.stamped(type_, origin) for type_ in signature[position:][:1]]
     if not isinstance(function, ast.Lambda):
-        for argument in _arguments_in_file(cx, frame, function, parameter.arg):
+        for argument in arguments_in_file(cx, frame.scope, parameter.arg):
             origin = t.Origin(t.Basis.CALLER, argument, owner)
             found.append(t.stamped(cx.type_of(argument), origin))
     return t.union(found)
 
 
-def _arguments_in_file(
-    cx: Inference, frame: Frame, function: FunctionNode, name: str
-) -> Iterator[ast.expr]:
-    scope = frame.scope
+def arguments_in_file(cx: Inference, scope: Scope, name: str) -> Iterator[ast.expr]:
+    """What the checked file passes for one parameter of one of its functions."""
+    function = scope.function
     is_constructor = function.name == "__init__" and scope.parent is not None
     target = scope.parent if is_constructor and scope.parent else scope
     calls = cx.outline.calls(target.name)

@@ -10,11 +10,18 @@ from collections.abc import Callable, Iterable, Iterator
 
 from symlint.semantic.workspace import Workspace
 
+MIXED_IN = "*"
+"""Among the descendants of a class: it is made a base of other classes at run time."""
+
 # A search stops at each occurrence of its first character, so each starts with a rare one.
 _CLASS = re.compile(rb"class (\w+)(?:\[[^\]]*\])?\s*\(([^:]*)\)\s*:")
 _RENAMED = re.compile(rb"as ([A-Z_]\w*)")
 _ASSIGNED = re.compile(rb"\n([A-Z_]\w*)(?:: \w+)? = (?:\w+\.)*(_*[A-Z]\w*)(?=[\s\[])")
 _REGISTERED = re.compile(rb"gister\((?:\w+\.)*(\w+)\)")
+_MIXED = (
+    re.compile(rb"bases__ \+?= ([^\n]*)"),
+    re.compile(rb"ype\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),
+)
 _CLEARED = re.compile(rb"he_clear")
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
@@ -70,6 +77,9 @@ class _Index:
             below[_word_before(text, found.start(), b" ")].add(found[1])
         for found in _REGISTERED.finditer(text):
             below[_word_before(text, found.start(), b".re")].add(found[1])
+        for bases in (found for pattern in _MIXED for found in pattern.findall(text)):
+            for base in _WORD.findall(bases):
+                below[base].add(MIXED_IN.encode())
 
 
 def _index(workspace: Workspace, tree: str) -> _Index:

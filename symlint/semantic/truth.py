@@ -42,14 +42,17 @@ def follows_a_test_for_symbols(cx: Inference, node: ast.AST) -> bool:
     tables = profile.concrete_tests, profile.symbolic_tests, profile.dynamic_shape_tests
     names = _SYMBOL_TESTS.union(*(table.last_names for table in tables))
     return any(
-        last_name(part) in names for test, _ in known_at(cx, node) for part in ast.walk(test)
+        (part.value if isinstance(part, ast.Constant) else last_name(part)) in names
+        for test, _ in known_at(cx, node)
+        for part in ast.walk(test)
     )
 
 
 def has_firm_evidence(cx: Inference, node: ast.expr) -> bool:
     """Whether more speaks for a symbol than that a sympy function is handed the value.
 
-    Plain numbers are handed to those all the time.
+    Plain numbers are handed to those all the time. And an annotation that names a class of numbers
+    is taken at its word.
     """
     return any(t.is_symbolic(atom) and _is_firm(cx, atom) for atom in t.leaves(cx.type_of(node)))
 
@@ -58,6 +61,10 @@ def _is_firm(cx: Inference, atom: t.Atom) -> bool:
     origin: t.Origin | None = getattr(atom, "origin", None)
     if origin is None or origin.basis is t.Basis.USE:
         return origin is None
+    if origin.basis is t.Basis.ANNOTATION and origin.node in cx.outline.parents:
+        scope, annotation = cx.locator.scope_around(origin.node), origin.node
+        written = annotation.annotation if isinstance(annotation, ast.arg) else annotation
+        return t.holds_symbolic(cx.annotations.as_written(scope, written))
     if not isinstance(origin.node, ast.Call) or origin.node not in cx.outline.parents:
         return True
     fact = cx.callee_at(origin.node.func).named_fact(cx.profile.returns)

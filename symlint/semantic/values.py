@@ -51,6 +51,10 @@ class Value:
         return bool(kinds) and kinds <= {Kind.INT, Kind.NUMERAL}
 
     @property
+    def is_float(self) -> bool:
+        return {getattr(atom, "kind", None) for atom in self._present} == {Kind.FLOAT}
+
+    @property
     def is_number(self) -> bool:
         """Known to be a Python number or a sympy value."""
         return all(isinstance(atom, t.Number) and not t.is_unknown(atom) for atom in self.type)
@@ -100,7 +104,8 @@ def explain(cx: Inference, node: ast.expr, hinted: bool) -> str:
     while isinstance(node, (ast.BinOp, ast.UnaryOp)):
         parts = [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
         node = next((part for part in parts if t.holds_symbolic(cx.type_of(part))), parts[0])
-    atoms = sorted(t.leaves(cx.type_of(node, hinted=hinted)), key=_weakness)
+    atoms = [a for a in t.leaves(cx.type_of(node, hinted=hinted)) if not _is_doubtful(a)]
+    atoms.sort(key=lambda atom: not t.is_symbolic(atom))
     origin: t.Origin | None = next(filter(None, (getattr(a, "origin", None) for a in atoms)), None)
     if origin is None or origin.node is node:
         what = (
@@ -111,5 +116,5 @@ def explain(cx: Inference, node: ast.expr, hinted: bool) -> str:
     return f"{quote(node)} {evidence}, line {origin.node.lineno}"
 
 
-def _weakness(atom: t.Atom) -> tuple[bool, bool]:
-    return not t.is_symbolic(atom), isinstance(atom, t.Instance) and atom.doubtful
+def _is_doubtful(atom: t.Atom) -> bool:
+    return isinstance(atom, t.Instance) and atom.doubtful

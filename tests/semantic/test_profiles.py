@@ -133,6 +133,34 @@ def test_deliberate_scopes_and_static_shapes_are_silent(tmp_path):
     ]
 
 
+def test_stand_ins_and_extensible_options(tmp_path):
+    paths = harness.write_tree(
+        tmp_path,
+        {
+            "state.py": """
+                from typing import Literal
+
+                backend: Literal["cpp", "triton"] = "cpp"
+
+                class Graph: pass
+                class Unset: pass
+                class UnsetGraph(Unset): pass
+
+                def describe(graph: Graph):
+                    return isinstance(graph, UnsetGraph), backend == "mine", backend == "Triton"
+            """
+        },
+    )
+
+    def reported(profile):
+        settings = harness.analysis({"SYM201", "SYM302"}, profile=profile)
+        return [finding.expression for finding in harness.check(paths, settings).findings]
+
+    assert len(reported({})) == 3
+    profile = {"stand-ins": ["state.Unset"], "extensible-options": ["state.backend"]}
+    assert reported(profile) == ["backend == 'Triton'"]
+
+
 @pytest.mark.parametrize(
     ("setting", "complaint"),
     [
