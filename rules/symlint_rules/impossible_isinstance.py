@@ -5,8 +5,11 @@ An `isinstance` test, or a class pattern in `match`, for a class that the value 
 The value's type must be fully known. Both classes must be defined in source that symlint reads,
 share no ancestor there, and have no common subclass anywhere in the tree. Asserts, guards that
 raise and one class among several accepted ones are left alone, as are protocols, proxies,
-classes with a metaclass of their own, and classes that are mixed in at run time. So is a test of
-`self`, and one of a parameter for a class that the same file passes to it.
+classes with a metaclass of their own, and classes that are mixed in at run time.
+
+So are tests that show the known type to be incomplete: of `self`; of a parameter to which the same
+file passes the tested class; and of a call's result that the branch then uses as the tested class,
+unless an intended class is in sight.
 
 ## Why it matters
 The branch is dead, and nothing says so. Inductor's deterministic mode looked for an
@@ -95,6 +98,8 @@ class Visitor(Rule):
             return
         fixer = self.fixer(node)
         intended = self._intended(test, held, tested[0], fixer) if len(tested) == 1 else None
+        if not intended and model.outruns_a_return_type(test, held):
+            return
         if intended and isinstance(node, cst.MatchClass) and node.patterns:
             fixer.unsafe("positional patterns may mean other attributes of the intended class")
         message = (

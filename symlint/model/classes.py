@@ -36,6 +36,10 @@ class ClassQuestions(SyntaxQuestions):
         """Whether the subject is `self`, or is passed the tested class within this file."""
         return class_tests.is_open_to_others(self.inference, test)
 
+    def outruns_a_return_type(self, test: ClassTest, held: list[Class]) -> bool:
+        """Whether the subject is what a call gave, and is used as only a tested class can be."""
+        return class_tests.outruns_a_return_type(self.inference, test, held)
+
     def attributes_guarded(self, test: ClassTest) -> set[str]:
         return class_tests.attributes_guarded(self.inference, test)
 

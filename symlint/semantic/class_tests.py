@@ -14,6 +14,7 @@ from symlint.semantic.resolver import Variable
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import FunctionNode, last_name
 from symlint.semantic.text_search import MIXED_IN
+from symlint.semantic.uses import values_of
 
 
 class ClassTest(NamedTuple):
@@ -178,6 +179,22 @@ def attributes_guarded(cx: Inference, test: ClassTest) -> set[str]:
         ):
             names.add(parent.attr)
     return names
+
+
+def outruns_a_return_type(cx: Inference, test: ClassTest, held: list[Scope]) -> bool:
+    """Whether the subject is what a call gave, and is then used as only a tested class can be.
+
+    The author knew more of that call than its annotation says.
+    """
+    values = values_of(cx, test.subject)
+    if not any(isinstance(node, ast.Call) for value in values for node in ast.walk(value)):
+        return False
+    tested = [cls for cls in classes_in(cx, test) if isinstance(cls, Scope)]
+    has_member = cx.hierarchy.has_member
+    return any(
+        any(has_member(cls, name) for cls in tested) and not any(has_member(c, name) for c in held)
+        for name in attributes_guarded(cx, test)
+    )
 
 
 def classes_built_by(cx: Inference, cls: Scope) -> list[Scope]:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from symlint.profiles.names import is_within
+from symlint.semantic.facts import fact_about, uncalled
 from symlint.semantic.flow import Assumption
 from symlint.semantic.inference import Inference
 from symlint.semantic.scopes import Scope
@@ -24,12 +25,11 @@ def is_kernel(cx: Inference, scope: Scope) -> bool:
     table = cx.profile.kernel_decorators
     while scope.parent is not None:
         for decorator in scope.definition.decorator_list:
-            node = decorator.func if isinstance(decorator, ast.Call) else decorator
+            node = uncalled(decorator)
             # Resolving every decorator would parse the module that defines it.
-            if not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names):
-                name = cx.resolver.qualified_name(scope.parent, node) or ""
-                if table.named(name) or table.member(name.rpartition(".")[2]):
-                    return True
+            may_fit = not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names)
+            if may_fit and fact_about(cx, scope.parent, node, table):
+                return True
         scope = scope.parent
     return False
 

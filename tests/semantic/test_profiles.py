@@ -133,6 +133,17 @@ def test_deliberate_scopes_and_static_shapes_are_silent(tmp_path):
     ]
 
 
+def test_a_kernel_decorator_is_known_by_the_name_that_reexports_it(tmp_path):
+    files = {
+        "lang/use.py": "import lang\n@lang.program\ndef f(x):\n    return x.get_numel() // 2",
+        "lang/__init__.py": "from .frontend import program",
+        "lang/frontend.py": "def program(function): ...",
+    }
+    user, *_ = harness.write_tree(tmp_path, files)
+    assert codes([user], {"extends": "inductor"})[0] == ["SYM101"]
+    assert codes([user], {"extends": "inductor", "kernel-decorators": ["lang.program"]})[0] == []
+
+
 def test_stand_ins_and_extensible_options(tmp_path):
     paths = harness.write_tree(
         tmp_path,
