@@ -1,6 +1,7 @@
-"""The Python sources of PyTorch releases, downloaded by version and cached."""
+"""The Python sources of PyTorch releases, downloaded by version and cached, and labels of them."""
 
 import contextlib
+import csv
 import os
 import subprocess
 import sys
@@ -23,6 +24,12 @@ def release_sources(version):
             with contextlib.suppress(OSError):  # another test process was quicker
                 unpacked.rename(folder)
     return folder
+
+
+def labels(name):
+    """The rows of a file of tests/pytorch/labels, which docs/accuracy.md describes."""
+    with (Path(__file__).parent / "pytorch/labels" / f"{name}.tsv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
 
 
 def _download(version, folder):

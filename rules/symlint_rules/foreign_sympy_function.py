@@ -38,6 +38,9 @@ A call of `sympy.Mod` is fixed as `%` is by SYM102, and `sympy.floor(a / b)` as 
 with the same measure of safety, unless the file also tests for sympy's class. Every other swap is
 unsafe: a class test elsewhere that names only sympy's class stops matching. Fix the findings of
 SYM204 first.
+
+## References
+- [What sympy's `Min` and `Max` cost in compile time](https://github.com/pytorch/pytorch/pull/184589)
 """
 
 import libcst as cst

@@ -58,6 +58,9 @@ def externs(callers: list[Caller]):
 The fix names the intended class. It is safe when the wrong class constructs exactly one class that
 fits the value's type, and that class has every attribute that the branch uses. It is unsafe when an
 attribute is missing, or when the class was chosen for its similar name alone.
+
+## References
+- [Deterministic mode passes over the extern kernel](https://github.com/pytorch/pytorch/issues/184416)
 """
 
 import libcst as cst

@@ -30,6 +30,9 @@ from packaging.version import parse
 def has_split_scan():
     return parse(triton.__version__) >= parse("3.3.0")
 ```
+
+## References
+- [A review that foresees `sm_100`](https://github.com/tinygrad/tinygrad/pull/3915)
 """
 
 import itertools

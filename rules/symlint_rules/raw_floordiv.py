@@ -29,6 +29,10 @@ divisor, and within the function the result reaches no ordering test outside a p
 or `range()`, and no subscript. Otherwise it is unsafe: two Python ints would give a
 `sympy.Integer`, nested `FloorDiv`s fold wrongly under a negative divisor, and sympy can decide
 less about a `FloorDiv`. There is no fix for a negated divisor, a fractional operand, or a helper.
+
+## References
+- [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)
+- [Why `//` is not `FloorDiv`](https://github.com/pytorch/pytorch/pull/162869)
 """
 
 import libcst as cst

@@ -35,6 +35,9 @@ indices, and their sums and products), and the divisor is concrete. Otherwise it
 raises on a negative number, so a dividend of unknown sign becomes `Mod(abs(a), b)` in a test
 against zero, and the profile's `signed-mod` elsewhere. Under a symbolic divisor `Mod` simplifies
 less than `%`, so a proof may be lost.
+
+## References
+- [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)
 """
 
 import libcst as cst

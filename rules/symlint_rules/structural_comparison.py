@@ -44,6 +44,9 @@ when the `Mod` in it is safe by the measure of SYM102, and the function already 
 receiver (`V.graph.sizevars`), which exists only during compilation. It is unsafe when the
 comparison is the argument of a call that installs guards or takes a `SymBool`, or is a `!=` under
 a prover.
+
+## References
+- [The flex attention slowdown, and its fix](https://github.com/pytorch/pytorch/pull/177051)
 """
 
 from collections.abc import Iterator

@@ -33,6 +33,9 @@ def is_clamped(index):
 ## Fix safety
 The fix names both classes. It is always unsafe, because the branch then runs for expressions that
 it has never seen. A class pattern gets no fix.
+
+## References
+- [Inductor moves to its own `Min` and `Max`, and tests for both](https://github.com/pytorch/pytorch/pull/184592)
 """
 
 import libcst as cst

@@ -1,15 +1,14 @@
-"""Recall and precision on real releases. docs/accuracy.md says what the labels are."""
+"""Recall and precision on real releases."""
 
 import ast
-import csv
 import functools
 import re
-from pathlib import Path
 
 import pytest
 
 import harness
-from releases import release_sources
+import symlint
+from releases import labels, release_sources
 from symlint import Span
 from symlint.findings import Edit
 from symlint.source import Source
@@ -17,11 +16,6 @@ from symlint.source import Source
 pytestmark = pytest.mark.releases
 
 OPERATOR_CODES = {"SYM101", "SYM102", "SYM103"}
-
-
-def labels(name):
-    with (Path(__file__).parent / "labels" / f"{name}.tsv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
 
 
 def inductor(release):
@@ -151,6 +145,32 @@ def planted(buffer: ir.Buffer, node: BaseSchedulerNode, nodes: list[SchedulerNod
     contents = {path: path.read_bytes() + planted}
     findings = harness.check([path], harness.analysis({"SYM201"}), contents=contents).findings
     assert [finding.scope for finding in findings] == ["planted"] * 3
+
+
+def test_every_finding_on_2_13_has_a_verdict():
+    root = release_sources("2.13.0")
+    findings = symlint.check(root / "torch", select="ALL", isolated=True, jobs=2).findings
+    found = [(f.code, f.path, f.span.line, f.span.column) for f in findings]
+    judged = [
+        (row["code"], root / row["path"], int(row["line"]), int(row["column"]))
+        for row in labels("verdicts")
+    ]
+    assert sorted(found) == sorted(judged)
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "typo"),
+    [
+        ("triton.py", "triton_helpers.maximum", "triton_helpers.maximun"),
+        ("mps.py", "c10::metal::floor_divide", "c10::metal::floor_divid"),
+    ],
+)
+def test_a_misspelt_helper_planted_in_real_code_is_caught(file, name, typo):
+    path = release_sources("2.13.0") / "torch/_inductor/codegen" / file
+    contents = {path: path.read_bytes().replace(name.encode(), typo.encode(), 1)}
+    [finding] = harness.check([path], harness.analysis({"SYM305"}), contents=contents).findings
+    meant = re.split(r"\W", name)[-1]
+    assert finding.message == f"`{typo}` is not defined; did you mean `{meant}`?"
 
 
 def test_screens_change_nothing_on_real_code():

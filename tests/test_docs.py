@@ -1,0 +1,74 @@
+"""The manual agrees with the code."""
+
+import re
+import sys
+import tomllib
+import types
+from dataclasses import fields
+
+import pytest
+
+import harness
+from command_line import REPOSITORY, documented_blocks
+from releases import labels
+from symlint import catalogue
+from symlint.profiles import Profile, ProfileChoice
+from symlint.profiles.profile import TYPE_WORDS
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text("utf-8"), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+        target = path.parent / file if file else path
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [path.name for path in PAGES[1:] if f"(docs/{path.name})" not in readme] == []
+
+
+def test_every_profile_setting_and_type_is_documented():
+    words = {*(field.name.replace("_", "-") for field in fields(Profile)), *TYPE_WORDS}
+    assert {word for word in words if f"`{word}`" not in page("profiles.md")} == set()
+
+
+def test_the_documented_profiles_are_valid():
+    for block in documented_blocks("profiles.md", "toml"):
+        choice = ProfileChoice.from_setting(tomllib.loads(block)["profile"], "profiles.md")
+        assert choice.resolve("dace", lambda _: False).floor_div.name == "int_floor"
+
+
+@pytest.mark.parametrize("rule", catalogue.RULES[:-2], ids=lambda rule: rule.code)
+def test_the_accuracy_table_counts_the_verdicts(rule):
+    verdicts = [row["verdict"] for row in labels("verdicts") if row["code"] == rule.code]
+    count, real = len(verdicts), verdicts.count("real")
+    share = f" {real / count:.0%} " if count else " "
+    default = "yes" if rule.default else "no"
+    assert f"| {rule.code} | {count} | {count} | {real} |{share}| {default} |" in page(
+        "accuracy.md"
+    )
+    assert real >= 0.8 * count or not rule.default or rule.code in harness.CORE_CODES
+
+
+def test_the_rule_of_the_tutorial_works(tmp_path, monkeypatch):
+    row, module, fixture = documented_blocks("writing-a-rule.md", "python")
+    rule = eval(row, {"RuleInfo": catalogue.RuleInfo})
+    monkeypatch.setattr(catalogue, "RULES", (rule,))
+    monkeypatch.setitem(sys.modules, rule.module, types.ModuleType(rule.module))
+    exec(module, vars(sys.modules[rule.module]))
+    paths, settings = harness.write_tree(tmp_path, {"a.py": fixture}), harness.analysis({rule.code})
+    findings = harness.check(paths, settings).findings
+    assert [f"{f.code} {f.fix.safety}" for f in findings] == re.findall("# expect: (.*)", fixture)
+    [change] = harness.fix(paths, settings).changes
+    assert b"yield node.get_numel()  #" in change.after
