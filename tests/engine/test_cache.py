@@ -105,6 +105,61 @@ def test_a_new_subclass_in_a_file_that_is_not_imported_shows(user):
     assert cached(user) == ALL_THREE
 
 
+# For each kind of fact from another file: the checked file, that file, and an edit that silences.
+DISTANT_FACTS = {
+    "an option's values": (
+        "from . import options\noptions.mode == 'fast'",
+        ("pkg/options.py", "from typing import Literal\nmode: Literal['slow']", "'slow'", "'fast'"),
+    ),
+    "a cache that is cleared": (
+        "import functools\nfrom torch._inductor import config\n"
+        "@functools.cache\ndef limit(): return config.depth",
+        ("pkg/far.py", "user.limit.cache_info()", "cache_info", "cache_clear"),
+    ),
+    "a Python helper": (
+        "code = 'triton_helpers.least(x)'",
+        ("torch/_inductor/runtime/triton_helpers.py", "def most(): ...", "most", "least"),
+    ),
+    "a Metal helper": (
+        "code = 'c10::metal::least(x)'",
+        ("c10/metal/a.h", "namespace c10::metal { int most(int x); }", "most", "least"),
+    ),
+    "a call of the compiler": (
+        "def rounded(x): return x.half().float()",
+        (
+            "run.py",
+            "import torch, pkg.user\ntorch.compile(pkg.user.rounded)",
+            "compile",
+            "typename",
+        ),
+    ),
+    "a guard in a predicate": (
+        "from .arch import fits\ndef keep(a, name): return fits(a) and 'fastaccum' in name",
+        ("pkg/arch.py", "def fits(arch): return arch >= 90", ">=", "=="),
+    ),
+    "a base class": (
+        "from .nodes import A, B\n"
+        "def f(x):\n if isinstance(x, A): pass\n elif isinstance(x, B): pass",
+        ("pkg/nodes.py", "class A: pass\nclass B(A): pass", "B(A)", "B"),
+    ),
+    "a class mixed in at run time": (
+        "class A: pass\nclass B: pass\ndef f(x: A): return isinstance(x, B)",
+        ("pkg/far.py", "cls.__bases__ += (C,)", "(C,)", "(B,)"),
+    ),
+}
+
+
+@pytest.mark.parametrize("fact", DISTANT_FACTS)
+def test_an_edit_to_any_kind_of_distant_fact_shows(tmp_path, fact):
+    text, (name, other, old, new) = DISTANT_FACTS[fact]
+    files = {"pkg/user.py": text, name: other, "pkg/__init__.py": "", "torch/__init__.py": ""}
+    user, distant, *_ = harness.write_tree(tmp_path, files)
+    settings = harness.analysis(harness.ALL_CODES)
+    assert len(cached(user, settings)) == 1
+    edit(distant, old, new)
+    assert cached(user, settings) == []
+
+
 def test_a_package_that_comes_to_shadow_a_module_shows(user):
     cached(user)
     harness.write_tree(user.parent, {"shapes/__init__.py": "Node = Extra = extent = None"})
