@@ -2,7 +2,7 @@
 ## What it finds
 A search of a name for a token that only one GPU architecture's kernels carry, such as `fastaccum`
 on sm90, where nothing confines the code to that architecture. The search is `in`, `startswith`,
-`endswith`, `find` or a regular expression.
+`endswith`, `find`, `fnmatch` or a regular expression.
 
 A guard must be exact: `arch == 90`, `90 <= arch < 100`, `major == 9`, `"sm90" in name`. It may be
 held in a variable or a predicate, and may stand where the result is used. `arch >= 90` is not
@@ -33,10 +33,11 @@ def matches(kernel, wants_fast_accum, arch):
 
 import libcst as cst
 
-from symlint.model import Model
+from symlint.model import Code, Model
 from symlint.rule import Rule, Screen
 
 _SEARCHES = ("startswith", "endswith", "find", "search", "match", "fullmatch")
+_GLOBS = ("fnmatch", "fnmatchcase", "filter")
 
 
 def _tokens(model: Model) -> list[str]:
@@ -47,7 +48,7 @@ class Visitor(Rule):
     needs = ("architecture_tokens",)
     screens = (
         Screen(cst.Comparison, (cst.In, cst.NotIn), words=_tokens),
-        Screen(cst.Call, names=_SEARCHES, words=_tokens),
+        Screen(cst.Call, names=_SEARCHES + _GLOBS, words=_tokens),
     )
 
     def visit_Comparison(self, node: cst.Comparison) -> None:
@@ -56,17 +57,25 @@ class Visitor(Rule):
                 self._check(node, node.left, searched)
 
     def visit_Call(self, node: cst.Call) -> None:
+        model = self.model
         match node:
-            case cst.Call(cst.Attribute(searched, method), [first, *_]) if (
+            case cst.Call(callee, [_, glob]) if any(
+                model.calls(node, f"fnmatch.{n}") for n in _GLOBS
+            ):
+                self._check(node, glob.value, callee)
+            case cst.Call(cst.Attribute(receiver, method), [first, *_]) if (
                 method.value in _SEARCHES
             ):
-                self._check(node, first.value, searched)
+                compiled = [
+                    v for v in model.values_behind(receiver) if model.calls(v, "re.compile")
+                ]
+                patterns = model.operands(compiled[0]) if compiled else []
+                self._check(node, next(iter(patterns), first.value), receiver)
 
-    def _check(
-        self, node: cst.CSTNode, pattern: cst.BaseExpression, searched: cst.BaseExpression
-    ) -> None:
+    def _check(self, node: cst.CSTNode, pattern: Code, searched: Code) -> None:
         model = self.model
-        texts = model.strings_behind(pattern)
+        items = [item for value in model.values_behind(pattern) for item in model.items(value)]
+        texts = [text for item in items for text in model.strings_behind(item)]
         for token, architecture in self.profile.architecture_tokens.items():
             if not any(token in text for text in texts) or model.is_collection(searched):
                 continue

@@ -1,7 +1,7 @@
 """
 ## What it finds
-A function under `functools.cache` or `lru_cache` whose own body reads an option of the compiler,
-`V.graph` or `V.kernel`.
+A function under `functools.cache` or `lru_cache` whose own body reads an option of the compiler or
+of a backend's own `config` module, `V.graph` or `V.kernel`.
 
 It passes over a cache that does not outlive what it reads, or that someone empties: a nested
 function, a method that is keyed on `self`, a function under `@clear_on_fresh_cache`, and one whose

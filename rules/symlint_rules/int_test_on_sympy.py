@@ -1,6 +1,6 @@
 """
 ## What it finds
-`isinstance(value, int)` where the value is a sympy value and nothing else.
+`isinstance(value, int)`, or `case int():`, where the value is a sympy value and nothing else.
 
 It is silent where the value may also be a Python `int`, where the function tests the same value
 for a sympy class too, in asserts and guards that raise, and where the test is there to wrap a
@@ -29,11 +29,13 @@ def can_unroll(node):
 
 ## Fix safety
 The fix adds `sympy.Integer` to the test. It is always unsafe, because the branch then runs for
-values that it has never seen, and may hand a `sympy.Integer` to code that needs an `int`.
+values that it has never seen, and may hand a `sympy.Integer` to code that needs an `int`. A
+class pattern gets no fix.
 """
 
 import libcst as cst
 
+from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model
 from symlint.profiles.names import Reference
 from symlint.rule import Rule, Screen
@@ -43,8 +45,7 @@ _INTEGER = Reference("sympy", "Integer")
 
 
 def _misses_sympy(model: Model, code: Code) -> bool:
-    mentions_int = any(model.spells(classes, "int") for classes in model.operands(code)[1:])
-    test = model.class_test(code) if mentions_int else None
+    test = model.class_test(code) if model.spells(code, "int") else None
     if test is None:
         return False
     if "builtins.int" not in model.classes_named(code) or model.is_defensive(test):
@@ -60,24 +61,32 @@ def _misses_sympy(model: Model, code: Code) -> bool:
 
 
 class Visitor(Rule):
-    screens = (Screen(cst.Call, names=["isinstance"], question=_misses_sympy),)
+    screens = (
+        Screen(cst.Call, names=["isinstance"], question=_misses_sympy),
+        Screen(cst.MatchClass, question=_misses_sympy),
+    )
 
     def visit_Call(self, node: cst.Call) -> None:
-        model = self.model
-        if (
-            not _misses_sympy(model, node)
-            or model.is_exempt(node)
-            or model.separates_python_numbers(node)
-        ):
-            return
-        subject, classes = (argument.value for argument in node.args)
-        fixer = self.fixer(node)
-        fixer.unsafe("the branch then runs for values that it has never seen")
-        self.report(
-            node,
-            f"{model.quote(subject)} is a sympy value, and `sympy.Integer` is no `int`",
-            severity="warning",
-            notes=[model.explain(subject, hinted=False), "so the test fails for a static size too"],
-            help="test for `sympy.Integer` as well",
-            fixer=_widening.widen(fixer, classes, [_INTEGER]),
-        )
+        if _misses_sympy(self.model, node) and not self.model.separates_python_numbers(node):
+            fixer = self.fixer(node)
+            fixer.unsafe("the branch then runs for values that it has never seen")
+            self._report(node, _widening.widen(fixer, node.args[1].value, [_INTEGER]))
+
+    def visit_MatchClass(self, node: cst.MatchClass) -> None:
+        if _misses_sympy(self.model, node):
+            self._report(node, None)
+
+    def _report(self, node: cst.CSTNode, fixer: Fixer | None) -> None:
+        model, test = self.model, self.model.class_test(node)
+        if test and not model.is_exempt(node):
+            self.report(
+                node,
+                f"{model.quote(test.subject)} is a sympy value, and `sympy.Integer` is no `int`",
+                severity="warning",
+                notes=[
+                    model.explain(test.subject, hinted=False),
+                    "so the test fails for a static size too",
+                ],
+                help="test for `sympy.Integer` as well",
+                fixer=fixer,
+            )

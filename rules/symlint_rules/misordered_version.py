@@ -2,10 +2,11 @@
 ## What it finds
 - A version or a GPU architecture that is ordered as a string: by `<` or `>`, or by `sorted`,
   `.sort()`, `min` or `max` with no `key`.
-- `major >= a and minor >= b`, and the same with `<`.
+- `major >= a and minor >= b`, and the same with `<` or with `or`.
 
-Both sides must be known to be plain strings. So it is silent on `torch.__version__`, on
-`TorchVersion` and on the result of `parse()`, also when they are held in variables.
+Both sides must be known to be plain strings, unless one is an architecture such as `"sm_90"`. So it
+is silent on `torch.__version__`, on `TorchVersion` and on the result of `parse()`, also when they
+are held in variables.
 
 ## Why it matters
 Strings are ordered by character: `"3.10.0" < "3.2.0"`, and `"10.0" < "9.0"`. And capability 9.0
@@ -36,6 +37,7 @@ def has_split_scan():
 """
 
 import itertools
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -67,13 +69,26 @@ def _ordered_versions(model: Model, call: Code) -> Code | None:
     return collection if collection and model.holds_version_texts(collection) else None
 
 
-def _parts_compared(model: Model, conjunction: Code) -> list[tuple[Code, Code]]:
+class _Bound(NamedTuple):
+    """One ordering test, read with its variable on the left."""
+
+    test: Code
+    subject: Code
+    limit: Code
+    is_mirrored: bool
+
+
+def _parts_compared(model: Model, conjunction: Code) -> list[tuple[_Bound, _Bound]]:
     """The pairs of operands that compare a major number and its minor number."""
-    tests = [test for test in model.operands(conjunction) if model.is_ordering(test)]
+    bounds = []
+    for test in filter(model.is_ordering, model.operands(conjunction)):
+        left, right = model.operands(test)
+        is_mirrored = model.integer(left) is not None
+        bounds.append(_Bound(test, *((right, left) if is_mirrored else (left, right)), is_mirrored))
     return [
         (first, second)
-        for first, second in itertools.permutations(tests[:8], 2)
-        if model.are_major_and_minor(model.operands(first)[0], model.operands(second)[0])
+        for first, second in itertools.permutations(bounds[:8], 2)
+        if model.are_major_and_minor(first.subject, second.subject)
     ]
 
 
@@ -81,7 +96,7 @@ class Visitor(Rule):
     screens = (
         Screen(cst.Comparison, (*_UPWARDS, *_DOWNWARDS), question=_has_version),
         Screen(cst.Call, names=["sorted", "sort", "min", "max"], question=_ordered_versions),
-        Screen(cst.BooleanOperation, (cst.And,), question=_parts_compared),
+        Screen(cst.BooleanOperation, question=_parts_compared),
     )
 
     def visit_Comparison(self, node: cst.Comparison) -> None:
@@ -90,6 +105,10 @@ class Visitor(Rule):
             sides, left = (left, target.comparator), target.comparator
             versions = list(filter(model.is_version_text, sides))
             is_text = versions and all(side in versions or model.is_text(side) for side in sides)
+            is_text = is_text or (
+                any(map(model.names_an_architecture, versions))
+                and all(side in versions or model.value(side).is_unknown for side in sides)
+            )
             if is_text and isinstance(target.operator, _UPWARDS + _DOWNWARDS):
                 self.report(
                     node,
@@ -118,20 +137,25 @@ class Visitor(Rule):
 
     def visit_BooleanOperation(self, node: cst.BooleanOperation) -> None:
         model = self.model
-        for pair in _parts_compared(model, node) if isinstance(node.operator, cst.And) else ():
-            match [model.syntax(test) for test in pair]:
-                case [
-                    cst.Comparison(major, [cst.ComparisonTarget(first)]),
-                    cst.Comparison(minor, [cst.ComparisonTarget(second, bound)]),
-                ]:
-                    is_parallel = isinstance(first, _UPWARDS) == isinstance(second, _UPWARDS)
-                case _:
-                    continue
-            is_vacuous = isinstance(second, cst.GreaterThanEqual) and model.integer(bound) == 0
-            if is_parallel and not is_vacuous and not model.is_compared_elsewhere(major, node):
+        for major, minor in _parts_compared(model, node):
+            (is_upwards, _), (is_minor_upwards, is_strict) = map(self._direction, (major, minor))
+            # No minor number is below zero.
+            is_vacuous = model.integer(minor.limit) == 0 and is_minor_upwards != is_strict
+            if is_upwards != is_minor_upwards or is_vacuous:
+                continue
+            if not model.is_compared_elsewhere(major.subject, node):
                 self.report(
                     node,
-                    f"{model.quote(minor)} is compared whatever {model.quote(major)} is",
+                    f"{model.quote(minor.subject)} is compared "
+                    f"whatever {model.quote(major.subject)} is",
                     notes=["by this measure 9.0 is not at least 8.6, and 7.5 is not below 8.0"],
                     help="compare the pairs: `(major, minor) >= (a, b)`",
                 )
+
+    def _direction(self, bound: _Bound) -> tuple[bool, bool]:
+        """Whether the subject must be the greater, and whether strictly so."""
+        operator = (
+            cst.ensure_type(self.model.syntax(bound.test), cst.Comparison).comparisons[0].operator
+        )
+        is_strict = isinstance(operator, (cst.GreaterThan, cst.LessThan))
+        return isinstance(operator, _UPWARDS) != bound.is_mirrored, is_strict

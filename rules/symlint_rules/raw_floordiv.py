@@ -25,10 +25,11 @@ def blocks(node):
 
 ## Fix safety
 The fix is safe when one operand is sympy and nothing else, no negation or subtraction reaches the
-divisor, and within the function the result reaches no ordering test outside a prover, no `int()`
-or `range()`, and no subscript. Otherwise it is unsafe: two Python ints would give a
-`sympy.Integer`, nested `FloorDiv`s fold wrongly under a negative divisor, and sympy can decide
-less about a `FloorDiv`. There is no fix for a negated divisor, a fractional operand, or a helper.
+divisor, and the result reaches no ordering test outside a prover and nothing that needs a Python
+number, within the function or a helper of the same file. Otherwise it is unsafe: two Python ints
+would give a `sympy.Integer`, nested `FloorDiv`s fold wrongly under a negative divisor, and sympy
+can decide less about a `FloorDiv`. There is no fix for a negated divisor, a fractional operand, or
+a helper.
 
 ## References
 - [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)

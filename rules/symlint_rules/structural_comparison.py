@@ -95,7 +95,7 @@ class Visitor(Rule):
         elif (role := model.role(node)) and role.takes_relation and not model.is_exempt(node):
             for argument in node.args:
                 for comparison in self._equations_in(argument.value, set()):
-                    self._check_prover_argument(comparison, node)
+                    self._check_prover_argument(comparison)
 
     def _raw_remainder(self, node: cst.CSTNode) -> division.Division | None:
         match node:
@@ -117,6 +117,20 @@ class Visitor(Rule):
                 others = [side for side in _sides(comparison) if not self._is_remainder(side)]
                 if not any(model.value(side).may_be_symbolic for side in others):
                     self._report_comparison(comparison, symbolic, on_remainder=True)
+            elif self._is_against_integers(use.site):
+                self.report(
+                    use.site,
+                    f"{model.quote(use.site)} compares sympy expressions by structure",
+                    notes=[model.explain(symbolic), _MASKED],
+                    help="ask the prover about each equation",
+                    covers=[remainder],
+                )
+
+    def _is_against_integers(self, comparison: Code) -> bool:
+        """As in `a % 4 == b % 4 == 0` and `a % 4 in (0, 2)`."""
+        model = self.model
+        items = [item for side in model.operands(comparison) for item in model.items(side)]
+        return any(model.integer(item) is not None for item in items)
 
     def _equations_in(self, code: Code, seen: set[Code]) -> Iterator[cst.Comparison]:
         for value in self.model.values_behind(code):
@@ -129,10 +143,16 @@ class Visitor(Rule):
                         yield from self._equations_in(operand, seen)
                 case cst.UnaryOperation(cst.Not(), operand):
                     yield from self._equations_in(operand, seen)
+                case cst.Call(args=arguments) as call if self._is_connective(call):
+                    for argument in arguments:
+                        yield from self._equations_in(argument.value, seen)
                 case node if comparison := _equation(node):
                     yield comparison
 
-    def _check_prover_argument(self, comparison: cst.Comparison, prover: cst.Call) -> None:
+    def _is_connective(self, call: Code) -> bool:
+        return any(self.model.calls(call, f"sympy.{name}") for name in ("And", "Or", "Not"))
+
+    def _check_prover_argument(self, comparison: cst.Comparison) -> None:
         symbolic = [side for side in _sides(comparison) if self.model.value(side).may_be_symbolic]
         if symbolic:
             on_remainder = any(map(self._is_remainder, _sides(comparison)))
@@ -178,13 +198,20 @@ class Visitor(Rule):
             fixer.unsafe("the call around it installs guards, and would now have one to install")
         if Role.SYMBOOL in roles:
             fixer.unsafe("the call around it takes a SymBool, so another prover must decide")
+        if self._may_fold_to_nonzero(comparison):
+            fixer.unsafe("`%` may reduce this sum to a number, and the replacement does not")
         if negated and provers:
             fixer.unsafe("under a prover, `!=` may mean known to differ or not known to be equal")
 
         # Only where every use is a prover may a relation, which has no truth value, be left.
         is_argument = bool(uses) and uses == provers and all(use.is_bare for use in uses)
         call = uses[0].site if is_argument and not uses[0].through_variable else None
-        if is_argument and Role.SYMBOOL not in roles and not (negated and on_remainder):
+        is_connected = bool(uses) and all(u.is_bare and self._is_connective(u.site) for u in uses)
+        if is_connected:
+            fixer.unsafe("the relation that it is part of is then no longer a constant")
+        if (is_argument or is_connected) and not (
+            Role.SYMBOOL in roles or (negated and on_remainder)
+        ):
             fixer.replace(comparison, fixer.call(_NE if negated else _EQ, *sides))
         elif call and self._is_guard_free(call):
             self._prove(fixer, call, fixer.call(_EQ, *sides), negated=negated)
@@ -200,6 +227,14 @@ class Visitor(Rule):
             fixer=fixer,
             covers=[side for side in _sides(comparison) if self._raw_remainder(side)],
         )
+
+    def _may_fold_to_nonzero(self, comparison: cst.Comparison) -> bool:
+        """As `(8 * n + 3) % 8 == 3` does."""
+        match _sides(comparison):
+            case cst.BinaryOperation(cst.BinaryOperation(a, cst.Add(), b), cst.Modulo()), other:
+                is_scaled = any(isinstance(getattr(t, "operator", 0), cst.Multiply) for t in (a, b))
+                return is_scaled and self.model.integer(other) != 0
+        return False
 
     def _is_guard_free(self, code: Code) -> bool:
         """Whether a call does what the profile's prover does, so that this may take its place."""

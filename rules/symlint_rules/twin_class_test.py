@@ -83,7 +83,7 @@ class Visitor(Rule):
         return {
             name: twins[name]
             for name in model.classes_named(test)
-            if isinstance(name, str) and name in twins
+            if isinstance(name, str) and name in twins and not model.is_function(twins[name])
             if not any(
                 model.derives_from(model.class_called(twin), cls)
                 for twin in self._alternatives(twins[name])

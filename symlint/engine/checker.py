@@ -120,7 +120,7 @@ class _FileCheck:
                     key = info.code, model.site(report.code)
                     if key not in found:
                         found[key] = self._finding(info, report, model)
-                        covered.update(dict.fromkeys(map(model.site, report.covers), info.code))
+                    covered.update(dict.fromkeys(map(model.site, report.covers), info.code))
             except RecursionError:
                 raise
             except Exception as error:

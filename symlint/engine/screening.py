@@ -38,6 +38,7 @@ _OPERATORS: dict[type[cst.CSTNode], type[ast.AST]] = {
     cst.In: ast.In,
     cst.NotIn: ast.NotIn,
     cst.And: ast.And,
+    cst.Or: ast.Or,
 }
 
 

@@ -51,9 +51,10 @@ def _compatible(findings: Sequence[Finding]) -> tuple[list[Finding], tuple[Edit,
     imports: list[Edit] = []
     for finding in findings:
         own = _fix_of(finding).edits
-        above = [edit for edit in own if edit.span.end_line < finding.span.line]
-        # An import that two fixes need is the same edit, and is made once.
-        new_imports = [edit for edit in above if edit not in imports]
+        above = [edit for edit in own if _is_import(edit, finding.span)]
+        # An import that two fixes need is the same edit, and is made once, unless it has merged
+        # with the start of the code below it.
+        new_imports = [e for e in above if e not in imports or e.span.end == finding.span.start]
         new_code = [_placed(edit, finding.span) for edit in own if edit not in above]
         if any(_meet(edit, other) for edit in new_imports for other in imports):
             continue
@@ -63,6 +64,11 @@ def _compatible(findings: Sequence[Finding]) -> tuple[list[Finding], tuple[Edit,
             for edit in new_code:
                 bisect.insort(code, edit)
     return chosen, joined([*imports, *(Edit(edit.span, edit.text) for edit in code)])
+
+
+def _is_import(edit: Edit, finding: Span) -> bool:
+    is_just_above = edit.span.start == (finding.line, 1) and " import " in edit.text
+    return edit.span.end_line < finding.line or is_just_above
 
 
 class _Placed(NamedTuple):

@@ -44,7 +44,9 @@ class Importer:
             return reference.name
         self._homes[reference.module] = home
         names = self._wanted.setdefault(reference.module, {})
-        return names.setdefault(reference.name, self._free_name(reference))
+        if reference.name not in names:
+            names[reference.name] = self._free_name(reference)
+        return names[reference.name]
 
     def has_builtin(self, name: str) -> bool:
         return isinstance(self._meaning(name), t.Named)
@@ -134,8 +136,13 @@ class Importer:
         taken = {local for names in self._wanted.values() for local in names.values()}
         for name in itertools.chain([reference.name, prefix + reference.name], numbered):
             meaning = self._meaning(name)
-            if meaning == t.Named(f"?.{name}"):
-                is_free = not self._may_be_bound_unseen(name)
+            if isinstance(meaning, t.Named) and not meaning.name.startswith("builtins."):
+                # The module of a star import may be one whose source is not read.
+                is_alias = name != reference.name
+                is_unclaimed = meaning.name == f"?.{name}" or is_alias
+                is_free = meaning.name == reference.imported or (
+                    is_unclaimed and not self._may_be_bound_unseen(name)
+                )
             else:
                 # Imported already, but only for type checking, or too late.
                 is_free = (
@@ -144,7 +151,7 @@ class Importer:
                     and self._is_stable(meaning)
                     and name_of(resolver.follow(meaning)) == resolver.canonical(reference.imported)
                 )
-            if is_free and name not in taken:
+            if is_free and name not in taken and not self._would_leak(name, reference):
                 return name
         raise AssertionError("the names are endless")
 
@@ -154,6 +161,15 @@ class Importer:
         return name in scope.rebound_elsewhere or (
             has_star and bool(self._cx.outline.mentions(name))
         )
+
+    def _would_leak(self, name: str, reference: Reference) -> bool:
+        """Whether a module that star-imports this one has its own use for the name."""
+        module, home = self._cx.module, self._homes[reference.module]
+        scope = home if isinstance(home, Scope) else self._cx.locator.scope_around(home)
+        if scope.is_function or module.scope.binds("__all__") or module.scope.binds(name):
+            return False
+        tree, last = module.location.tree or module.location.root, module.name.rpartition(".")[2]
+        return bool(self._cx.resolver.witness.ask("tree", tree, "star_importers_use", last, name))
 
     def _home_for(self, reference: Reference) -> Scope | ast.ImportFrom | None:
         """The import to extend, or the scope that gets a new one."""

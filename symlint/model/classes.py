@@ -71,6 +71,10 @@ class ClassQuestions(SyntaxQuestions):
         symbol = self.inference.resolver.dotted(reference.dotted)
         return self.inference.hierarchy.class_of(symbol) or name_of(symbol)
 
+    def is_function(self, reference: Reference) -> bool:
+        resolver = self.inference.resolver
+        return any(f.is_function for f in resolver.definitions(resolver.dotted(reference.dotted)))
+
     def derives_from(self, cls: NamedClass, base: NamedClass | None) -> bool:
         return base is not None and named_classes.derives_from(self.inference, cls, base)
 

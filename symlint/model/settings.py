@@ -35,6 +35,9 @@ class SettingQuestions(SyntaxQuestions):
     def is_text(self, code: Code) -> bool:
         return versions.is_text(self.inference, self.expression(code))
 
+    def names_an_architecture(self, code: Code) -> bool:
+        return versions.names_an_architecture(self.inference, self.expression(code))
+
     def holds_version_texts(self, code: Code) -> bool:
         return versions.holds_version_texts(self.inference, self.expression(code))
 

@@ -72,7 +72,7 @@ class SyntaxQuestions:
         return self.inference.locator.scope_around(node)
 
     def operands(self, code: Code) -> list[Code]:
-        """The sides of a comparison, the operands of `and`, or a call's positional arguments."""
+        """The sides of a comparison, those of `and` or `or`, or a call's positional arguments."""
         match self.site(code):
             case ast.Compare(left, _, others):
                 return [left, *others]

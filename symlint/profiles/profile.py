@@ -12,7 +12,7 @@ from symlint.profiles.names import Reference, Table, expand
 V = TypeVar("V")
 
 TYPE_WORDS = frozenset(
-    {"size", "expr", "fraction", "numeral", "derived", "derived_size", "relation"}
+    {"size", "expr", "fraction", "numeral", "negative", "derived", "derived_size", "relation"}
     | {"int", "count", "float", "str", "unknown"}
 )
 _CONTAINERS = ("list", "tuple", "dict")

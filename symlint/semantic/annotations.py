@@ -41,6 +41,7 @@ _WORDS: dict[str, Type] = {
     "expr": t.EXPR,
     "fraction": (t.Number(t.Kind.SYMBOLIC, fractional=True),),
     "numeral": t.NUMERAL,
+    "negative": (t.Number(t.Kind.NUMERAL, t.Sign.NEGATED),),
     "relation": t.RELATION,
     "int": t.INT,
     "count": t.COUNT,

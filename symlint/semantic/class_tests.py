@@ -9,7 +9,6 @@ from symlint.semantic.inference import Inference
 from symlint.semantic.modules import ALL_NAMES, SHAPE_SHIFTERS
 from symlint.semantic.narrowing import tested_classes
 from symlint.semantic.parameters import arguments_in_file
-from symlint.semantic.reaching import Place
 from symlint.semantic.resolver import Variable
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import FunctionNode, last_name
@@ -164,20 +163,16 @@ def _rejects(statement: ast.stmt) -> bool:
 
 
 def attributes_guarded(cx: Inference, test: ClassTest) -> set[str]:
-    """The attributes of the subject that are used where the test has made it a tested class."""
+    """The attributes that the function uses of whatever passed the test."""
     names = set(getattr(test.node, "kwd_attrs", ()))
-    place, tested = Place.of(test.subject), classes_in(cx, test)
-    if place is None:
-        return names
-    for read in cx.outline.spellings(
-        place.root, place.key, cx.locator.scope_around(test.node).node
-    ):
-        parent = cx.outline.parents[read]
-        if isinstance(parent, ast.Attribute) and any(
-            isinstance(atom, t.Instance) and atom.cls in tested
-            for atom in cx.type_of(read, hinted=False)
+    tested, scope = classes_in(cx, test), cx.locator.scope_around(test.node)
+    for node in ast.walk(scope.owner.node if scope.is_local else scope.node):
+        # The test contradicts the known type, so what passed it is doubtful wherever it flows.
+        if isinstance(node, ast.Attribute) and any(
+            isinstance(atom, t.Instance) and atom.doubtful and atom.cls in tested
+            for atom in cx.type_of(node.value, hinted=False)
         ):
-            names.add(parent.attr)
+            names.add(node.attr)
     return names
 
 

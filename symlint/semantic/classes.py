@@ -7,7 +7,7 @@ from symlint.profiles import Profile
 from symlint.semantic.resolver import Resolver, Symbol, Variable
 from symlint.semantic.scopes import Scope
 
-_PLAIN_BASES = frozenset({"builtins.object", "typing.Generic", "abc.ABC"})
+_PLAIN_BASES = frozenset({"builtins.object", "typing.Generic", "abc.ABC", "enum.Enum"})
 _ALTERING_MEMBERS = ("__class__", "__new__", "__subclasshook__", "__getattribute__")
 
 

@@ -12,6 +12,7 @@ from symlint.semantic.frames import Env, Locator
 from symlint.semantic.inference import Inference
 from symlint.semantic.known_tests import known_at
 from symlint.semantic.modules import Module
+from symlint.semantic.parameters import arguments_in_file
 from symlint.semantic.reaching import reaching
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import Definition, FunctionNode, last_name
@@ -135,7 +136,7 @@ class CompiledCode:
         return not is_eager and not options.get("disable")
 
     def _enter_value(self, module: Module, node: ast.expr, origin: Compilation) -> None:
-        locator = self._locator(module)
+        locator, containers = self._locator(module), self._cx.profile.module_containers
         values, seen = [node], {node}
         for value in values:
             inner: list[ast.AST | None] = []
@@ -146,14 +147,33 @@ class CompiledCode:
                     inner = [first]
                 case ast.Call(ast.Attribute(receiver, method)) if method in _RETURN_THE_MODULE:
                     inner = [receiver]
+                case ast.Call(callee, parts) if containers.member(last_name(callee)):
+                    inner = list(parts)
+                case ast.List(parts) | ast.Tuple(parts):
+                    inner = list(parts)
+                case ast.Starred(element) | ast.ListComp(element) | ast.GeneratorExp(element):
+                    inner = [element]
                 case ast.Name(name):
                     bindings = sorted(reaching(*locator.place(value), name), key=lambda b: b.serial)
                     inner = [b.value for b in bindings if b.how is How.VALUE and not b.steps]
+                    if module is self._cx.module and any(b.how is How.PARAMETER for b in bindings):
+                        inner += self._passed_to(locator.scope_around(value), name, origin)
             self._enter(self._type_of(module, value), origin)
             for part in inner:
                 if isinstance(part, ast.expr) and part in locator.outline.parents:
                     values += {part} - seen
                     seen.add(part)
+
+    def _passed_to(self, wrapper: Scope, name: str, origin: Compilation) -> list[ast.expr]:
+        """What the checked file hands to a function that compiles its parameter."""
+        cx = self._cx
+        if not wrapper.is_function:
+            return []
+        for mention in cx.outline.mentions(wrapper.name):
+            decorated = cx.outline.parents[mention]
+            if isinstance(decorated, ast.FunctionDef) and mention in decorated.decorator_list:
+                self._add(cx.module, decorated, origin)
+        return list(arguments_in_file(cx, wrapper, name))
 
     def _enter(self, callee: t.Type, origin: Compilation) -> None:
         for atom in callee:
@@ -170,7 +190,9 @@ class CompiledCode:
         if node in self._traced or module.location.root != cx.module.location.root:
             return
         scope = self._locator(module).scope_around(node)
-        decorators = map(uncalled, getattr(node, "decorator_list", ()))
+        rebound = (b.value for b in scope.graph.bindings.get(getattr(node, "name", ""), ()))
+        wrappers = [call for call in rebound if isinstance(call, ast.Call)]  # `f = disable(f)`
+        decorators = map(uncalled, [*getattr(node, "decorator_list", ()), *wrappers])
         if not any(fact_about(cx, scope, name, cx.profile.uncompiled) for name in decorators):
             self._traced[node] = origin
             self._pending.append((module, node))
@@ -204,7 +226,8 @@ class CompiledCode:
         for method, store in cls.attribute_stores(name):
             calls = [n for n in ast.walk(store.statement) if isinstance(n, ast.Call)]
             names = [last_name(call.func) for call in calls]
-            if store.how is How.MUTATED or any(map(cx.profile.module_containers.member, names)):
+            is_wrapped = any(map(cx.profile.module_containers.member, names))
+            if store.how is How.MUTATED or is_wrapped or _RETURN_THE_MODULE.intersection(names):
                 for call in calls:
                     found += _instances(self._type_of(method.module, call.func))
         return tuple(found)

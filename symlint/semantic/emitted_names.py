@@ -4,12 +4,14 @@ import ast
 import os
 import re
 from collections.abc import Iterator
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from symlint.semantic.headers import ANY_NAME
 from symlint.semantic.inference import Inference
 from symlint.semantic.types import Namespace
 
+_NAME_CHARACTERS = f"{ascii_letters}{digits}_."
 _FILLED_IN = "{%$#"  # what starts a field, however the string is formatted, or pastes in a macro
 
 
@@ -46,10 +48,16 @@ class EmittedNames:
                 following = text[found.end() : found.end() + 1]
                 line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
                 is_comment = "# " in line or (found[1].endswith("::") and "//" in line)
-                if found[2] != "py" and not is_comment:
+                if found[2] != "py" and not is_comment and not self._is_foreign(line, found[1]):
                     is_partial = following in _FILLED_IN if following else goes_on
                     is_wildcard = following == "*" and found[2].endswith("_")
                     yield EmittedName(found[1], found[2], is_partial or is_wildcard)
+
+    def _is_foreign(self, before: str, prefix: str) -> bool:
+        """Whether the text before a module's name makes it a namesake in another package."""
+        module = self._cx.profile.emitted_modules.get(prefix[:-1], "")
+        qualifier = before[len(before.rstrip(_NAME_CHARACTERS)) :].lstrip(".")
+        return bool(module) and not f".{module}.".endswith(f".{qualifier}{prefix}")
 
     def is_defined(self, emitted: EmittedName) -> bool:
         names = self.defined_under(emitted.prefix)

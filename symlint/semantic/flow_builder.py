@@ -5,7 +5,16 @@ import bisect
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from symlint.semantic.flow import Assumption, Binding, How, Join, Node, PossibleExit, unpack
+from symlint.semantic.flow import (
+    Assumption,
+    Binding,
+    How,
+    Join,
+    Node,
+    PossibleExit,
+    Unpacking,
+    unpack,
+)
 from symlint.semantic.syntax import (
     Definition,
     FunctionNode,
@@ -20,6 +29,8 @@ GROWING_METHODS = frozenset(
 )
 
 N = TypeVar("N", bound=Node)
+_Part = tuple[ast.expr, tuple[Unpacking, ...]]
+"""What a pattern is matched against: a value, and the steps into it."""
 
 
 class FlowGraph:
@@ -257,7 +268,7 @@ class FlowGraph:
             self.before[case.pattern] = start
             if test:
                 self._assume(start, test, True)
-            self._capture(case.pattern, node.subject, node)
+            self._capture(case.pattern, (node.subject, ()), node)
             self.before[case] = self._current
             if case.guard:
                 self._assume(self._current, case.guard, True)
@@ -267,29 +278,39 @@ class FlowGraph:
                 self._assume(start, test, False)
         self._join(entry, [*ends, self._current])
 
-    def _capture(self, pattern: ast.pattern, subject: ast.expr | None, node: ast.Match) -> None:
-        parts: dict[ast.AST, ast.expr | None] = {}
-        match pattern:
-            case ast.MatchClass() if subject:
-                for name, part in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True):
-                    parts[part] = ast.copy_location(ast.Attribute(subject, name), part)
-            case ast.MatchAs(pattern=ast.pattern() as inner):
-                parts[inner] = subject
+    def _capture(self, pattern: ast.pattern, part: _Part | None, node: ast.Match) -> None:
+        parts: dict[ast.AST, _Part | None] = {}
+        match pattern, part:
+            case ast.MatchClass(), (subject, ()):
+                for name, inner in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True):
+                    parts[inner] = ast.copy_location(ast.Attribute(subject, name), inner), ()
+            case ast.MatchAs(pattern=ast.pattern() as inner), _:
+                parts[inner] = part
+            case ast.MatchSequence(items), (subject, steps):
+                star = next(
+                    (i for i, item in enumerate(items) if type(item) is ast.MatchStar), None
+                )
+                for position, item in enumerate(items):
+                    parts[item] = subject, (*steps, Unpacking(position, len(items), star))
         for child in ast.iter_child_nodes(pattern):
             if isinstance(child, ast.pattern):
                 self._capture(child, parts.get(child), node)
         if captured := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
-            is_known = subject and isinstance(pattern, ast.MatchAs)
-            self._bind(captured, How.VALUE if is_known else How.OPAQUE, node, subject)
+            if part and not isinstance(pattern, ast.MatchMapping):
+                self._bind(captured, How.VALUE, node, part[0]).steps = part[1]
+            else:
+                self._bind(captured, How.OPAQUE, node, None)
 
 
 def _test_of(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
-    """The test of the subject's class that a pattern makes, as an expression."""
+    """The test of the subject's class or value that a pattern makes, as an expression."""
     test: ast.expr
     match pattern:
         case ast.MatchClass():
             callee = ast.copy_location(ast.Name("isinstance"), pattern)
             test = ast.Call(callee, [subject, pattern.cls], [])
+        case ast.MatchValue(value):
+            test = ast.Compare(subject, [ast.Eq()], [value])
         case ast.MatchAs(pattern=None):
             test = ast.Constant(True)
         case ast.MatchAs(pattern=ast.pattern() as inner):

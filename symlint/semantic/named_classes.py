@@ -1,6 +1,7 @@
 """Classes as the code names them. Unlike inference, this says which classes a test must cover."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -72,6 +73,11 @@ def derives_from(cx: Inference, cls: NamedClass, base: NamedClass) -> bool:
                 return True
             names += ancestry.foreign
     for name in names:
+        if name.startswith("builtins."):
+            lineage = getattr(
+                getattr(builtins, name.removeprefix("builtins."), None), "__mro__", ()
+            )
+            names += {f"builtins.{found.__name__}" for found in lineage}.difference(names)
         bases = cx.profile.bases.named(name, cx.resolver.canonical) or ()
         names += [found for found in bases if found not in names]
     return name_of_class(base) in names

@@ -127,16 +127,18 @@ def ambient_reads(cx: Inference, function: Scope) -> list[ast.expr]:
         for statement in function.node.body
         if not isinstance(statement, Definition)
         for node in walk_own(statement)
-        if isinstance(node, ast.Attribute) and _is_ambient(cx, function, node)
+        if isinstance(node, (ast.Attribute, ast.Call)) and _is_ambient(cx, function, node)
     ]
     return sorted(reads, key=start_of)
 
 
-def _is_ambient(cx: Inference, scope: Scope, node: ast.Attribute) -> bool:
+def _is_ambient(cx: Inference, scope: Scope, node: ast.Attribute | ast.Call) -> bool:
     profile, parent = cx.profile, cx.outline.parents[node]
+    if isinstance(node, ast.Call):
+        is_lookup = last_name(node.func) == "getattr" and bool(node.args)
+        return is_lookup and _holds_options(cx, scope, node.args[0])
     if not isinstance(node.ctx, ast.Load) or getattr(parent, "func", None) is node:
         return False
-    spelled = _imported_name(cx, scope, node)
     if any(name.endswith(f".{node.attr}") for name in profile.ambient_state):
         name = cx.resolver.qualified_name(scope, node)
         if name in set(map(cx.resolver.canonical, profile.ambient_state)):
@@ -144,9 +146,23 @@ def _is_ambient(cx: Inference, scope: Scope, node: ast.Attribute) -> bool:
     is_inner = isinstance(parent, ast.Attribute) and (
         getattr(cx.outline.parents[parent], "func", None) is not parent
     )
-    if is_inner or not is_within(spelled.rpartition(".")[0], profile.config_modules):
+    if is_inner or node.attr.isupper() or not _holds_options(cx, scope, node.value):
         return False
-    return not cx.resolver.definitions(cx.resolver.symbol(scope, node))
+    symbol = cx.resolver.symbol(scope, node)
+    return not isinstance(symbol, Namespace) and not cx.resolver.definitions(symbol)
+
+
+def _holds_options(cx: Inference, scope: Scope, node: ast.expr) -> bool:
+    """Whether this is a module of options, or a group of them within one."""
+    if is_within(_imported_name(cx, scope, node), cx.profile.config_modules):
+        return True
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    # A backend's own `config`, which is known by its name once it proves to be a module.
+    names = {f"*.{name}" for name in cx.outline.original_names(last_name(node))}
+    return not names.isdisjoint(cx.profile.config_modules) and isinstance(
+        cx.resolver.symbol(scope, node), Namespace
+    )
 
 
 def _imported_name(cx: Inference, scope: Scope, node: ast.expr) -> str:

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from symlint.semantic import types as t
+from symlint.semantic.containers import element_of
 from symlint.semantic.frames import Frame, argument_for
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import (
     FunctionNode,
     decorator_names,
+    integer_literal,
     key_of,
     last_name,
     parameters_of,
@@ -44,9 +46,20 @@ def parameter_type(cx: Inference, frame: Frame, function: ast.AST, parameter: as
         argument = frame.call.argument_for(function, parameter.arg)
         given = cx.infer(argument, frame.call.env) if argument else t.UNKNOWN
         return declared if all(map(t.is_unknown, given)) and given else given
+    if _has_negative_default(function, parameter):
+        declared = t.either(declared, (t.Number(t.Kind.INT, t.Sign.NEGATED),))
     if frame.hinted and any(map(t.is_unknown, t.leaves(declared))):
         return t.either(declared, _hinted(cx, frame, function, parameter))
     return declared
+
+
+def _has_negative_default(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> bool:
+    signature = function.args
+    pairs = (
+        *zip(positional_parameters(function)[::-1], signature.defaults[::-1], strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    )
+    return any(own is parameter and (integer_literal(default) or 0) < 0 for own, default in pairs)
 
 
 def _receiver(cx: Inference, frame: Frame) -> Type:
@@ -121,6 +134,8 @@ def _expected_signatures(cx: Inference, value: ast.AST) -> Iterator[tuple[Type, 
         scope = cx.locator.scope_around(parent)
         if scope.is_function and scope.parent:
             yield from _signatures(cx.annotations.declared(scope.parent, scope.function.returns))
+    elif (iterable := _iterable_of(cx, value)) is not None:
+        yield (element_of(cx.type_of(iterable)),)
     elif isinstance(parent, ast.keyword):
         if facts := cx.profile.callbacks.named(parent.arg or ""):
             yield tuple(map(cx.annotations.from_profile, facts))
@@ -129,6 +144,17 @@ def _expected_signatures(cx: Inference, value: ast.AST) -> Iterator[tuple[Type, 
         if facts := cx.callee_at(parent.func).fact(cx.profile.callbacks):
             yield tuple(map(cx.annotations.from_profile, facts))
         yield from _signatures_in_callee(cx, parent, value)
+
+
+def _iterable_of(cx: Inference, function: ast.AST) -> ast.expr | None:
+    """What a built-in applies a function to, as in `map(f, x)` and `max(x, key=f)`."""
+    parents = cx.outline.parents
+    match parents[function], parents[parents[function]]:
+        case ast.Call(ast.Name("map" | "filter"), [first, iterable]), _ if first is function:
+            return iterable
+        case ast.keyword("key"), ast.Call(ast.Name("sorted" | "min" | "max"), [iterable]):
+            return iterable
+    return None
 
 
 def _signatures_in_callee(

@@ -4,6 +4,7 @@ import ast
 import builtins
 import os
 import sys
+import typing
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +20,7 @@ from symlint.semantic.workspace import is_environment
 
 _SYNONYMS = {"typing_extensions": "typing", "collections.abc": "typing"}
 _BUILTINS = frozenset(dir(builtins))
+_TYPING = frozenset(f"typing.{name}" for name in typing.__all__)
 
 
 class Variable(NamedTuple):
@@ -240,7 +242,7 @@ class Resolver:
 
     def _is_described(self, name: str) -> bool:
         tables = self._profile.returns, self._profile.sympy_classes
-        return name.startswith("typing.") or any(table.named(name) for table in tables)
+        return name in _TYPING or any(table.named(name) for table in tables)
 
     def _exports(self, namespace: Namespace, name: str) -> bool:
         module = self.read(namespace)

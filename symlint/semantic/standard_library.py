@@ -23,6 +23,7 @@ _FIXED: dict[str, Type] = {
     **dict.fromkeys(["builtins.float", "math.sqrt", "math.log", "math.log2"], t.FLOAT),
     **dict.fromkeys(["builtins.str", "builtins.repr", "builtins.format"], t.STR),
     **dict.fromkeys(["builtins.str.join", "builtins.str.format", "textwrap.dedent"], t.STR),
+    **dict.fromkeys(["os.getenv", "os.environ.get"], t.STR + t.NONE),
     **dict.fromkeys(
         ["builtins.bool", "builtins.isinstance", "builtins.all", "builtins.any"], t.BOOL
     ),
@@ -67,7 +68,10 @@ def result_of(cx: Inference, callee: t.Named, call: ast.Call, env: Env) -> Type:
         case "range":
             signs = [getattr(atom, "sign", None) for type_ in each_argument() for atom in type_]
             counts_up = len(call.args) == 1 or set(signs) == {t.Sign.NONNEGATIVE}
-            return t.collection_of(t.COUNT if counts_up else t.INT)
+            unsure = (
+                arithmetic.with_sign(t.INT, t.Sign.NEGATED) if t.Sign.NEGATED in signs else t.INT
+            )
+            return t.collection_of(t.COUNT if counts_up else unsure)
         case "enumerate":
             return t.collection_of(t.tuple_of([t.COUNT, element_of(argument(0))]))
         case "zip" | "itertools.product" | "itertools.zip_longest":

@@ -85,7 +85,7 @@ class Outline:
         if name not in self._sorted_names:
             self._sorted_names.add(name)
             found.sort(key=start_of)
-        if isinstance(within, (ast.stmt, ast.expr)):
+        if isinstance(within, (ast.stmt, ast.expr, ast.pattern)):
             first = bisect.bisect_left(found, start_of(within), key=start_of)
             return found[first : bisect.bisect_left(found, end_of(within), key=start_of)]
         return found
@@ -143,7 +143,7 @@ def start_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
     return node.lineno, node.col_offset
 
 
-def end_of(node: ast.expr | ast.stmt) -> tuple[int, int]:
+def end_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
     return node.end_lineno or node.lineno, node.end_col_offset or 0
 
 

@@ -22,6 +22,7 @@ _MIXED = (
     re.compile(rb"bases__ \+?= ([^\n]*)"),
     re.compile(rb"ype\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),
 )
+_STAR = re.compile(rb"import \*")
 _CLEARED = re.compile(rb"he_clear")
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
@@ -45,7 +46,7 @@ def text_imports(text: bytes, module: str) -> bool:
     parent, _, last = module.encode().rpartition(b".")
     name = re.escape(module.encode())
     return last in text and bool(
-        re.search(rb"(?:import|from)\s+%b\b" % name, text)
+        re.search(rb"(?:import\s+(?:[\w. \t]+,[ \t]*)*|from\s+)%b\b" % name, text)
         or re.search(rb"from\s+%b\s+import\s+(?:\([^)]*|[^\n]*)\b%b\b" % (parent, last), text)
     )
 
@@ -61,7 +62,11 @@ class _Index:
         self.below: dict[bytes, set[bytes]] = defaultdict(set)
         """For each name, the names of the classes that derive from it or that stand for it."""
         self.cleared: set[bytes] = set()
+        self.star_importers: dict[bytes, list[bytes]] = defaultdict(list)
+        """For the last name of a module, the texts that star-import it."""
         for text in texts:
+            for found in _STAR.finditer(text):
+                self.star_importers[_word_before(text, found.start(), b" ")].append(text)
             self._add_classes(text)
             for found in _CLEARED.finditer(text):
                 self.cleared.add(_word_before(text, found.start(), b".cac"))
@@ -111,6 +116,12 @@ def may_reexport(workspace: Workspace, tree: str, module: str, name: str) -> str
     return "yes" * any(word in text and use.search(text) for text in _texts(workspace, tree))
 
 
+def star_importers_use(workspace: Workspace, tree: str, module: str, name: str) -> str:
+    """Whether a file that star-imports the module whose last name is `module` mentions `name`."""
+    texts = _index(workspace, tree).star_importers.get(module.encode(), ())
+    return "yes" * any(re.search(rb"\b%b\b" % name.encode(), text) for text in texts)
+
+
 def dividing_functions(workspace: Workspace, path: str) -> str:
     """The top-level functions of a file that may floor-divide."""
     text = b"\n" + workspace.read_or_empty(path).replace(b"\r", b"\n")
@@ -156,6 +167,7 @@ TREE_QUESTIONS: dict[str, Callable[..., str]] = {
         tree_imports,
         descendants,
         may_reexport,
+        star_importers_use,
         is_cleared,
         files_that_call,
         files_that_import,

@@ -15,14 +15,11 @@ _SYMBOL_TESTS = NUMBER_FLAGS | {"free_symbols", "Integer", "Number"}
 
 
 def is_tested_for_truth(cx: Inference, comparison: ast.Compare) -> bool:
-    parents = cx.outline.parents
-    match parent := parents[comparison]:
+    match cx.outline.parents[comparison]:
         case _ if len(comparison.ops) > 1:
             return True
         case ast.BoolOp(_, values) if values[-1] is not comparison:
             return True
-        case ast.GeneratorExp() | ast.ListComp():
-            return last_name(getattr(parents[parent], "func", parent)) in ("any", "all")
     return any(use.sink is Sink.TRUTH and use.unchanged for use in uses_of(cx, comparison))
 
 

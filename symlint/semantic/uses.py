@@ -1,17 +1,26 @@
 """Where a value goes within its function: forwards through expressions and variables."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from symlint.semantic.callees import Role
+from symlint.semantic import types as t
+from symlint.semantic.callees import Callee, Role
 from symlint.semantic.flow import Binding, How, unpack
 from symlint.semantic.flow_builder import GROWING_METHODS
+from symlint.semantic.frames import argument_for
 from symlint.semantic.inference import Inference
 from symlint.semantic.reaching import Place, reaching
-from symlint.semantic.syntax import Comprehension, integer_literal, start_of
+from symlint.semantic.syntax import (
+    Comprehension,
+    integer_literal,
+    last_name,
+    parameters_of,
+    start_of,
+)
 
 _CONCRETIZING = frozenset({"int", "float", "range", "round", "math.ceil", "math.floor"})
 _ORDERING = frozenset({"min", "max", "sorted"})
@@ -20,6 +29,7 @@ _CARRYING = frozenset(
     | {"math.prod", "typing.cast", "functools.reduce", "itertools.chain"}
 )
 _EQUATIONS = ("sympy.Eq", "sympy.Ne")
+_NUMERIC_FIELD = re.compile(r"%[-+ #\d.]*[dixXofeg]")
 _MOST_STEPS = 2000
 
 
@@ -57,10 +67,11 @@ class _Step:
     unchanged: bool = True
     through_variable: bool = False
     is_bare: bool = True
+    may_enter_helpers: bool = True
 
     def to(self, node: ast.expr, *, unchanged: bool = False) -> "_Step":
         is_bare = self.is_bare and unchanged and not isinstance(node, ast.BoolOp)
-        return _Step(node, self.unchanged and unchanged, self.through_variable, is_bare)
+        return replace(self, node=node, unchanged=self.unchanged and unchanged, is_bare=is_bare)
 
     def use(self, sink: Sink, site: ast.AST) -> Use:
         return Use(
@@ -70,9 +81,11 @@ class _Step:
 
 def uses_of(cx: Inference, node: ast.expr | ast.AugAssign) -> list[Use]:
     if isinstance(node, ast.AugAssign):
-        steps = list(_stored(cx, _Step(node.value), node, node.target))
-    else:
-        steps = [_Step(node)]
+        return _followed(cx, list(_stored(cx, _Step(node.value), node, node.target)))
+    return _followed(cx, [_Step(node)])
+
+
+def _followed(cx: Inference, steps: list[_Step]) -> list[Use]:
     seen, uses = set(steps), list[Use]()
     for step in steps:
         if len(seen) > _MOST_STEPS:  # the worst that it may reach
@@ -104,10 +117,14 @@ def _next(cx: Inference, step: _Step) -> Iterator[Use | _Step]:
             yield step.use(Sink.SUBSCRIPT, parent)
         case ast.Compare():
             yield _comparison(cx, step, parent)
+        case ast.BinOp() | ast.FormattedValue() if _needs_an_int(cx, node, parent):
+            yield step.use(Sink.CONCRETE, parent)
         case ast.BinOp() | ast.UnaryOp() | ast.Starred() | ast.Subscript():
             yield step.to(parent)
         case ast.Tuple() | ast.List() | ast.Set() | ast.Dict():
             yield step.to(parent)
+        case ast.GeneratorExp() | ast.ListComp() if _tests_each(parents[parent]):
+            yield replace(step.use(Sink.TRUTH, parent), against_zero=True)
         case _ if isinstance(parent, Comprehension):
             yield step.to(parent)
         case ast.Attribute(attr="values" | "items" | "get" | "pop" | "copy" | "subs"):
@@ -131,13 +148,34 @@ def _next(cx: Inference, step: _Step) -> Iterator[Use | _Step]:
             yield step.use(Sink.ELSEWHERE, parent)
 
 
+def _tests_each(consumer: ast.AST) -> bool:
+    return getattr(getattr(consumer, "func", None), "id", None) in ("any", "all")
+
+
+def _needs_an_int(cx: Inference, node: ast.expr, parent: ast.AST) -> bool:
+    """As a count of repetitions, or under a numeric format."""
+    match parent:
+        case ast.BinOp(left, ast.Mult(), right) if not isinstance(node, (ast.List, ast.Tuple)):
+            other = cx.type_of(right if node is left else left, hinted=False)
+            return all(isinstance(a, (t.Collection, t.Tuple)) or a == t.STR[0] for a in other)
+        case ast.BinOp(ast.Constant(str(template)), ast.Mod()):
+            return _NUMERIC_FIELD.search(template) is not None
+        case ast.FormattedValue(conversion=-1, format_spec=ast.expr()):
+            return True
+    return False
+
+
 def _comparison(cx: Inference, step: _Step, comparison: ast.Compare) -> Use:
     if not any(isinstance(op, (ast.Lt, ast.LtE, ast.Gt, ast.GtE)) for op in comparison.ops):
         is_identity = isinstance(comparison.ops[0], (ast.Is, ast.IsNot))
         use = step.use(Sink.ELSEWHERE if is_identity else Sink.EQUALITY, comparison)
         return replace(use, against_zero=_has_zero([comparison.left, *comparison.comparators]))
     # One step only: a comparison may feed the variable that it compares.
-    onward = list(_next(cx, _Step(comparison))) if len(comparison.ops) == 1 else []
+    onward = (
+        list(_next(cx, _Step(comparison, may_enter_helpers=False)))
+        if len(comparison.ops) == 1
+        else []
+    )
     is_proved = bool(onward) and all(
         isinstance(use, Use) and use.role in (Role.PROVER, Role.GUARD) for use in onward
     )
@@ -158,7 +196,7 @@ def _argument(cx: Inference, step: _Step, call: ast.Call) -> Iterator[Use | _Ste
         yield replace(step.use(Sink.PROVER, call), role=role, against_zero=against_zero)
     elif name == "bool":
         yield replace(step.use(Sink.TRUTH, call), against_zero=True)
-    elif name in _CONCRETIZING or fact == "numeral":
+    elif (last_name(call.args[0]) if name == "map" else name) in _CONCRETIZING or fact == "numeral":
         yield step.use(Sink.CONCRETE, call)
     elif name in _ORDERING:
         yield step.use(Sink.ORDERING, call)
@@ -173,6 +211,20 @@ def _argument(cx: Inference, step: _Step, call: ast.Call) -> Iterator[Use | _Ste
         yield from _stored(cx, step.to(step.node), cx.outline.statement_of(call), call.func.value)
     else:
         yield step.use(Sink.ELSEWHERE, call)
+        if step.may_enter_helpers:
+            yield from _demands_of_helper(cx, step, call, callee)
+
+
+def _demands_of_helper(cx: Inference, step: _Step, call: ast.Call, callee: Callee) -> Iterator[Use]:
+    """Where a function of the same file needs a plain number of what it is passed."""
+    for function in (found for found in callee.functions if found.scope.module is cx.module):
+        node, is_bound = function.scope.function, function.receiver is not None
+        for parameter in parameters_of(node):
+            if argument_for(call, node, parameter.arg, is_bound=is_bound) is step.node:
+                reads = _readers(cx, node, Place(parameter.arg))[node]
+                for use in _followed(cx, [_Step(read, may_enter_helpers=False) for read in reads]):
+                    if use.sink in (Sink.ORDERING, Sink.CONCRETE):
+                        yield replace(use, unchanged=False, is_bare=False)
 
 
 def _stored(cx: Inference, step: _Step, statement: ast.AST, target: ast.expr) -> Iterator[_Step]:
@@ -181,7 +233,7 @@ def _stored(cx: Inference, step: _Step, statement: ast.AST, target: ast.expr) ->
         while isinstance(place, ast.Subscript):
             place = place.value
         for read in _reads(cx, statement, place):
-            yield _Step(read, unchanged, through_variable=True, is_bare=step.is_bare and unchanged)
+            yield _Step(read, unchanged, True, step.is_bare and unchanged, step.may_enter_helpers)
 
 
 def _reads(cx: Inference, statement: ast.AST, target: ast.expr) -> Iterator[ast.expr]:

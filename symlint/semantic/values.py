@@ -111,9 +111,20 @@ def explain(cx: Inference, node: ast.expr, hinted: bool) -> str:
         what = (
             "a sympy value" if any(map(t.is_symbolic, atoms)) else f"`{t.describe(tuple(atoms))}`"
         )
-        return f"{quote(node)} is {what} by its definition or by the profile, line {node.lineno}"
+        return f"{quote(node)}, line {node.lineno}, is {what} {_authority(cx, node)}"
     evidence = _EVIDENCE[origin.basis].format(quote(origin.node))
     return f"{quote(node)} {evidence}, line {origin.node.lineno}"
+
+
+def _authority(cx: Inference, node: ast.expr) -> str:
+    """What decides the type of a call or an attribute."""
+    if isinstance(node, ast.Call):
+        callee = cx.callee_at(node.func)
+        if callee.functions and not callee.fact(cx.profile.returns):
+            return f"by what `{callee.names[0]}` returns"
+        return "by the profile" if callee.fact(cx.profile.returns) else "by its arguments"
+    is_described = isinstance(node, ast.Attribute) and cx.profile.attributes.member(node.attr)
+    return "by the profile" if is_described else "where it is defined"
 
 
 def _is_doubtful(atom: t.Atom) -> bool:

@@ -14,11 +14,9 @@ from symlint.semantic.reaching import reaching
 from symlint.semantic.syntax import integer_literal, key_of, last_name
 from symlint.semantic.uses import values_of
 
+_ARCHITECTURE = re.compile(r"(sm|compute)_?\d\d+[a-z]?|gfx\d\w+|([5-9]\d|1[0-2]\d)[af]?")
 # Not dates and other numbers of a fixed width, which do sort as text.
-_VERSION = re.compile(
-    r"v?\d{1,2}(\.(0|[1-9]\d?)){1,2}([a-z+][\w.]*)?|(sm|compute)_?\d\d+[a-z]?|gfx\d\w+"
-    r"|([5-9]\d|1[0-2]\d)[af]?"
-)
+_VERSION = re.compile(rf"v?\d{{1,2}}(\.(0|[1-9]\d?)){{1,2}}([a-z+][\w.]*)?|{_ARCHITECTURE.pattern}")
 _KEEPS_TEXT = frozenset(
     {"split", "rsplit", "partition", "strip", "lstrip", "rstrip", "lower", "replace"}
     | {"removeprefix", "removesuffix"}
@@ -66,7 +64,7 @@ def _may_be_version(cx: Inference, node: ast.expr, depth: int = 0) -> bool:
                 if last_name(parent.value) != name
             ]
             depth += 1
-        case ast.Call(ast.Name("str" | "getattr"), arguments):
+        case ast.Call(ast.Name("str" | "getattr" | "tuple" | "list"), arguments):
             parts = arguments
         case ast.Call(ast.Attribute(inner, method)) if method in _KEEPS_TEXT:
             parts = [inner]
@@ -95,6 +93,8 @@ def _is_version_value(cx: Inference, node: ast.expr, depth: int) -> bool:
             return is_version(inner)
         case ast.Call(ast.Attribute(inner, method)) if method in _KEEPS_TEXT:
             return is_version(inner)
+        case ast.Call(ast.Name("tuple" | "list"), [inner]):
+            return is_version_text(cx, inner, depth)
         case ast.Call(ast.Name("getattr"), [owner, ast.Constant("__version__"), *_]):
             name = f"{cx.resolver.qualified_name(scope, owner)}.__version__"
             return not profile.version_objects.named(name)
@@ -122,6 +122,20 @@ def is_text(cx: Inference, node: ast.expr) -> bool:
     return t.without_none(cx.type_of(node, hinted=False)) == t.STR
 
 
+def names_an_architecture(cx: Inference, node: ast.expr) -> bool:
+    """Whether this is a literal such as "sm_90", which only a string can be compared with."""
+    texts = [getattr(value, "value", None) for value in _values(cx, node)]
+    return all(isinstance(text, str) and _ARCHITECTURE.fullmatch(text) for text in texts)
+
+
+def _sort_wrongly(items: list[ast.expr]) -> bool:
+    texts = [text for item in items if isinstance(text := getattr(item, "value", None), str)]
+    if not all(_VERSION.fullmatch(text) for text in texts):
+        return False
+    numbers = [[int(digits) for digits in re.findall(r"\d+", text)] for text in sorted(texts)]
+    return numbers != sorted(numbers)
+
+
 def holds_version_texts(cx: Inference, node: ast.expr, depth: int = 0) -> bool:
     """Whether the elements of a collection are versions in plain strings."""
     match node:
@@ -130,8 +144,8 @@ def holds_version_texts(cx: Inference, node: ast.expr, depth: int = 0) -> bool:
         case ast.ListComp(element) | ast.SetComp(element) | ast.GeneratorExp(element):
             return is_version_text(cx, element)
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
-            # Constants are in the order that their author saw and accepted.
-            return any(is_version_text(cx, i) for i in items if not isinstance(i, ast.Constant))
+            computed = (item for item in items if not isinstance(item, ast.Constant))
+            return _sort_wrongly(items) or any(is_version_text(cx, item) for item in computed)
         case ast.Call(ast.Name("list" | "set" | "tuple"), [inner]):
             return holds_version_texts(cx, inner, depth + 1)
         case ast.Call(ast.Attribute(attr="append" | "add"), [element]):

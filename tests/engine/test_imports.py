@@ -1,5 +1,6 @@
 """Where a fix puts its import, and what it calls things."""
 
+import ast
 import textwrap
 
 import pytest
@@ -8,6 +9,7 @@ import harness
 
 USE = "def half(node):\n    return node.get_numel() // 2\n"
 FIXED = "def half(node):\n    return FloorDiv(node.get_numel(), 2)\n"
+TORCH = {"torch/__init__.py": "", "torch/_inductor/__init__.py": ""}
 FROM = "from torch.utils._sympy.functions import"
 
 
@@ -114,3 +116,40 @@ def test_an_orphaned_import_goes_unless_another_module_takes_it(tmp_path, neighb
         fixed(tmp_path, files)
         == f"from .kinds import {imported}\n{body.replace('Choice', 'Bound')}"
     )
+
+
+@pytest.mark.parametrize("source", ["typing", "sympy", "math", "torch.utils._sympy.functions"])
+def test_a_name_is_found_beside_any_star_import(tmp_path, source):
+    text = (
+        f"import os\nfrom {source} import *\ndef even(node):\n    return node.get_numel() % 2 == 0"
+    )
+    assert "statically_known_true(" in fixed(tmp_path, {"torch/_inductor/a.py": text, **TORCH})
+
+
+@pytest.mark.parametrize(
+    ("exports", "spelling"), [("", "TorchFloorDiv"), ("__all__ = ['half']\n", "FloorDiv")]
+)
+def test_a_name_is_not_shadowed_in_a_module_that_star_imports_this_one(tmp_path, exports, spelling):
+    files = {
+        "c/tiles.py": f"import sympy\n{exports}{USE}",
+        "c/user.py": "from ast import FloorDiv\nfrom .tiles import *",
+        "c/__init__.py": "",
+    }
+    assert f"return {spelling}(" in fixed(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "def f(n): return Mod(n.get_numel(), 2), Max(n.get_numel(), 2), isinstance(n, Max)",
+        "x = n.get_numel() // 2 // 3, n.get_numel() % 2",
+        "n.get_numel() // 2 // 3",
+    ],
+)
+def test_fixes_on_the_line_below_the_imports_import_each_name_once(tmp_path, line):
+    paths = harness.write_tree(tmp_path, {"a.py": f"from sympy import Max, Mod\n{line}\n"})
+    result = harness.fix(paths, harness.analysis(harness.ALL_CODES), unsafe=True)
+    assert result.findings == ()
+    *imports, _ = ast.parse(result.changes[0].after).body
+    names = [alias.asname or alias.name for statement in imports for alias in statement.names]
+    assert len(names) == len(set(names))

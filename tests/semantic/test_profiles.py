@@ -27,7 +27,12 @@ def test_without_a_profile_division_is_ordinary_code_and_the_summary_says_so(tmp
 
 @pytest.mark.parametrize(
     "statement",
-    ["import torch._inductor.ir", "from torch._inductor import ir", "from torch import _inductor"],
+    [
+        "import sympy as sp, torch._inductor",
+        "import torch._inductor.ir",
+        "from torch._inductor import ir",
+        "from torch import _inductor",
+    ],
 )
 def test_inductor_applies_to_a_whole_package_that_imports_it(tmp_path, statement):
     files = {"backend/a.py": HALVES, "backend/__init__.py": "", "backend/b.py": statement}
@@ -142,6 +147,15 @@ def test_a_kernel_decorator_is_known_by_the_name_that_reexports_it(tmp_path):
     user, *_ = harness.write_tree(tmp_path, files)
     assert codes([user], {"extends": "inductor"})[0] == ["SYM101"]
     assert codes([user], {"extends": "inductor", "kernel-decorators": ["lang.program"]})[0] == []
+
+
+@pytest.mark.parametrize(
+    ("definition", "count"), [("class mod: ...", 1), ("def mod(a, b): ...", 0)]
+)
+def test_only_a_class_is_a_twin_to_test_for(tmp_path, definition, count):
+    files = {"use.py": "import sympy\nisinstance(x, sympy.Mod)", "arith.py": definition}
+    settings = harness.analysis({"SYM204"}, profile={"mod": "arith.mod"})
+    assert len(harness.check(harness.write_tree(tmp_path, files), settings).findings) == count
 
 
 def test_stand_ins_and_extensible_options(tmp_path):
