@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 _FRAMES = 20_000
 _STACK_BYTES = 256 << 20
+_FIRST_FRAME_SLOTS = 1 << 17
 
 
 def run_deep(work: Callable[[], T]) -> T:
@@ -26,6 +27,9 @@ def run_deep(work: Callable[[], T]) -> T:
         except BaseException as error:
             errors.append(error)
 
+    # Python maps and unmaps its frames in small chunks, each time that recursion crosses the end
+    # of one. A frame just over a power of two gets a chunk twice its size, which the rest share.
+    guarded.__code__ = guarded.__code__.replace(co_stacksize=_FIRST_FRAME_SLOTS)
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     size = threading.stack_size(_STACK_BYTES)
     sys.setrecursionlimit(_FRAMES)

@@ -97,7 +97,11 @@ class Scope:
 
     @lazy
     def graph(self) -> FlowGraph:
-        return FlowGraph(self.node, self.module.walrus_lines)
+        lines = self.module.walrus_lines
+        if lines and not isinstance(self.node, ast.Module):
+            start = bisect.bisect_left(lines, self.node.lineno)
+            lines = lines[start : bisect.bisect_right(lines, self.node.end_lineno or 0)]
+        return FlowGraph(self.node, lines)
 
     @lazy
     def is_generator(self) -> bool:
