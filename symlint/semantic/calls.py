@@ -10,7 +10,8 @@ from symlint.semantic import narrowing, standard_library
 from symlint.semantic import types as t
 from symlint.semantic.arithmetic import derived_from
 from symlint.semantic.callees import Callee
-from symlint.semantic.frames import CallSite, Env
+from symlint.semantic.containers import element_of
+from symlint.semantic.frames import CallSite, Env, Frame
 from symlint.semantic.syntax import decorator_names, parameters_of
 from symlint.semantic.types import Atom, Type
 
@@ -74,9 +75,9 @@ def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> T
     declared = cx.annotations.declared(scope.parent, node.returns)
     if not any(map(t.is_unknown, declared)):
         return t.map_leaves(_for_these_arguments(cx, function, site, declared), _trusted)
-    if scope.is_generator:
-        return t.collection_of(t.UNKNOWN)
     graph, frame = scope.graph, cx.call_frame(function, site)
+    if scope.is_generator:
+        return cx.solve((frame, node), lambda: t.collection_of(_yielded(cx, frame)))
     if not graph.returns:
         return t.UNKNOWN  # abstract, most likely
 
@@ -95,6 +96,18 @@ def returned_by(cx: Inference, function: t.Function, site: CallSite | None) -> T
         return t.either(found, t.UNKNOWN) if may_be_overridden else found
 
     return cx.solve((frame, node), compute)
+
+
+def _yielded(cx: Inference, frame: Frame) -> Type:
+    found = []
+    for statement, flow in frame.scope.graph.before.items():
+        match statement:
+            case ast.Expr(ast.Yield(ast.expr() as value)):
+                found.append(cx.infer(value, Env(frame, flow)))
+            case ast.Expr(ast.YieldFrom(value)):
+                found.append(element_of(cx.infer(value, Env(frame, flow))))
+    is_complete = len(found) == frame.scope.text.count("yield") and not frame.scope.is_method
+    return t.union([*found, t.NEVER if is_complete else t.UNKNOWN])
 
 
 def _trusted(atom: Atom) -> Atom:

@@ -1,9 +1,11 @@
 """Helpers that floor-divide what they are given, so that a misuse is seen where it is called."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from symlint.semantic import types as t
+from symlint.semantic.callees import Callee
 from symlint.semantic.exemptions import is_deliberate
 from symlint.semantic.flow import How
 from symlint.semantic.frames import CallSite, Env, Frame, Locator
@@ -16,6 +18,7 @@ from symlint.semantic.syntax import (
     last_name,
     parameters_of,
 )
+from symlint.semantic.text_search import LONGEST_HELPER
 
 _Division = ast.BinOp | ast.AugAssign | ast.Call
 
@@ -28,12 +31,14 @@ class HelperDivision(NamedTuple):
 
 def dividing_names(cx: Inference) -> set[str]:
     """The names under which this file may call a helper that divides. Parses next to nothing."""
-    names = {
+    names = _dividing_in(cx, cx.module.path)
+    names.update(
         ancestor.name
         for node in _divisions(cx.locator)
         for ancestor in cx.outline.ancestors(node)
         if isinstance(ancestor, FunctionNode)
-    }
+        and (ancestor.end_lineno or 0) - ancestor.lineno < LONGEST_HELPER
+    )
     called = cx.outline.calls_by_name
     callees = [call.func for call in cx.outline.all(ast.Call)]
     receivers = {last_name(node.value) for node in callees if type(node) is ast.Attribute}
@@ -41,22 +46,26 @@ def dividing_names(cx: Inference) -> set[str]:
         source = cx.module.absolute_name(statement)
         for alias in statement.names if source else ():
             local = alias.asname or alias.name
-            if local in called and alias.name in _dividing_functions(cx, source):
+            if local in called and alias.name in _dividing_in_module(cx, source):
                 names.add(local)
             elif local in receivers:
-                names |= _dividing_functions(cx, f"{source}.{alias.name}")
+                names |= _dividing_in_module(cx, f"{source}.{alias.name}")
     for plain in cx.outline.all(ast.Import):
         for alias in plain.names:
             if (alias.asname or alias.name.rpartition(".")[2]) in receivers:
-                names |= _dividing_functions(cx, alias.name)
+                names |= _dividing_in_module(cx, alias.name)
     return names & called.keys()
 
 
-def _dividing_functions(cx: Inference, module: str) -> set[str]:
+def _dividing_in_module(cx: Inference, module: str) -> set[str]:
     found = cx.resolver.module_named(cx.module, module)
-    if not isinstance(found, t.Namespace) or not found.path.endswith(".py"):
-        return set()
-    return set(cx.resolver.witness.ask("file", found.path, "dividing_functions").split())
+    if isinstance(found, t.Namespace) and found.path.endswith(".py"):
+        return _dividing_in(cx, found.path)
+    return set()
+
+
+def _dividing_in(cx: Inference, path: str) -> set[str]:
+    return set(cx.resolver.witness.ask("file", path, "dividing_functions").split())
 
 
 def _divisions(locator: Locator) -> list[_Division]:
@@ -71,26 +80,27 @@ def _divisions(locator: Locator) -> list[_Division]:
 
 def _operands(node: _Division) -> list[ast.expr]:
     if isinstance(node, ast.Call):
-        return node.args
+        return [*node.args, *(keyword.value for keyword in node.keywords)]
     return [node.left, node.right] if isinstance(node, ast.BinOp) else [node.target, node.value]
 
 
 def division_in_helper(cx: Inference, call: ast.Call) -> HelperDivision | None:
     """A `//` in the callee that is symbolic only because of what this call passes."""
-    env = cx.env_at(call)
-    for function in cx.callee_at(call.func).functions:
-        scope = function.scope
-        if is_deliberate(cx, scope) or _converts_arguments(scope.function):
-            continue
-        site, locator = CallSite(call, env, function.receiver), cx.locator_of(scope)
-        for node in _divisions(locator):
+    for function in _helpers(cx, cx.callee_at(call.func)):
+        scope, site = function.scope, CallSite(call, cx.env_at(call), function.receiver)
+        locator = cx.locator_of(scope)
+        for node in (*_divisions(locator), *_calls_of_helpers(cx, scope)):
             arguments = _arguments_behind(site, locator, scope, node)
             symbolic = next((a for a in arguments if t.holds_symbolic(cx.type_of(a))), None)
-            if symbolic and _is_symbolic(cx, locator, node, cx.call_frame(function, site)):
-                alone = cx.frame(scope, hinted=scope.module is cx.module)
-                if not _is_symbolic(cx, locator, node, alone):
-                    return HelperDivision(last_name(call.func), node, symbolic)
+            if symbolic and (division := _made_symbolic(cx, node, function, site)):
+                return HelperDivision(last_name(call.func), division, symbolic)
     return None
+
+
+def _calls_of_helpers(cx: Inference, wrapper: Scope) -> Iterator[ast.Call]:
+    calls = cx.locator_of(wrapper).outline.calls_by_name
+    for name in sorted(_dividing_in(cx, wrapper.module.path).intersection(calls)):
+        yield from calls[name]
 
 
 def _arguments_behind(
@@ -111,16 +121,39 @@ def _arguments_behind(
     return list(filter(None, found))
 
 
-def _converts_arguments(function: FunctionNode) -> bool:
-    """A decorator may hand the function something other than what its caller passed."""
-    known = ("staticmethod", "classmethod", "cache", "lru_cache")
-    return any(name not in known for name in decorator_names(function))
+def _helpers(cx: Inference, callee: Callee) -> Iterator[t.Function]:
+    # Any other decorator may hand the function something other than what its caller passed.
+    known = {"staticmethod", "classmethod", "cache", "lru_cache"}
+    for function in callee.functions:
+        scope = function.scope
+        if known.issuperset(decorator_names(scope.function)) and not is_deliberate(cx, scope):
+            yield function
 
 
-def _is_symbolic(cx: Inference, locator: Locator, node: _Division, frame: Frame) -> bool:
+def _made_symbolic(
+    cx: Inference, node: _Division, function: t.Function, site: CallSite
+) -> _Division | None:
+    """A division that is symbolic in one call, and is not reported where it stands."""
+    division = _symbolic(cx, node, cx.call_frame(function, site))
+    alone = cx.frame(function.scope, hinted=function.scope.module is cx.module)
+    return division if division and not _symbolic(cx, node, alone) else None
+
+
+def _symbolic(cx: Inference, node: _Division, frame: Frame) -> _Division | None:
+    """The division that `node` is, or that it calls, if an operand is symbolic in this frame."""
+    locator = cx.locator_of(frame.scope)
     if locator.outline.statement_of(node) is frame.scope.node:  # a default or a decorator
-        return False
+        return None
     scope, flow = locator.place(node)
-    return scope is frame.scope and any(
-        t.is_symbolic(atom) for side in _operands(node) for atom in cx.infer(side, Env(frame, flow))
+    env = Env(frame, flow)
+    if scope is not frame.scope:
+        return None
+    if not isinstance(node, ast.Call) or last_name(node.func) == "divmod":
+        types = (cx.infer(side, env) for side in _operands(node))
+        return node if any(t.is_symbolic(atom) for type_ in types for atom in type_) else None
+    found = (
+        _made_symbolic(cx, inner, function, CallSite(node, env, function.receiver))
+        for function in _helpers(cx, cx.callee(node.func, env))
+        for inner in _divisions(cx.locator_of(function.scope))
     )
+    return next(filter(None, found), None)

@@ -29,6 +29,9 @@ _WORD = re.compile(rb"\w+")
 _FUNCTION = re.compile(rb"\n(?:async )?def (\w+)")
 _FUNCTION_END = re.compile(rb"\n[A-Za-z_@]")
 
+LONGEST_HELPER = 40
+"""In lines. Following calls into longer functions costs much time and finds little."""
+
 
 def _texts(workspace: Workspace, tree: str) -> Iterator[bytes]:
     return map(workspace.read_or_empty, workspace.files_under(tree))
@@ -123,15 +126,19 @@ def star_importers_use(workspace: Workspace, tree: str, module: str, name: str) 
 
 
 def dividing_functions(workspace: Workspace, path: str) -> str:
-    """The top-level functions of a file that may floor-divide."""
-    text = b"\n" + workspace.read_or_empty(path).replace(b"\r", b"\n")
-    names = []
+    """The top-level helpers of a file that may floor-divide, or that call one that may."""
+    text = b"\n" + workspace.read_or_empty(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    bodies = []
     for found in _FUNCTION.finditer(text):
         end = _FUNCTION_END.search(text, found.end())
-        body = text[found.end() : end.start() if end else None]
-        if body.count(b"//") > body.count(b"://") or b"divmod(" in body:
-            names.append(found[1])
-    return b" ".join(names).decode(errors="replace")
+        body = text[found.end() : end.start() if end else None].rstrip()
+        if body.count(b"\n") < LONGEST_HELPER:
+            bodies.append((found[1], body))
+    names = {
+        n for n, body in bodies if body.count(b"//") > body.count(b"://") or b"divmod(" in body
+    }
+    names |= {name for callee in names for name, body in bodies if callee + b"(" in body}
+    return b" ".join(sorted(names)).decode(errors="replace")
 
 
 def is_cleared(workspace: Workspace, tree: str, function: str) -> str:

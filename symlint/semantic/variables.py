@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from symlint.semantic import arithmetic, calls, containers, narrowing, parameters
@@ -56,8 +57,18 @@ def _type_after(cx: Inference, frame: Frame, node: Node, query: Query) -> Type:
         return mutated(cx, frame, node, type_at(cx, frame, node.previous, query))
     bound = bound_type(cx, frame, node)
     if is_name and node.serial >= 0 and key in frame.scope.rebound_elsewhere:
-        bound = t.either(bound, t.UNKNOWN)
+        bound = t.union([bound, t.UNKNOWN, *_rebound_inside(cx, frame, key)])
     return t.either(bound, query.base) if any(map(is_undecided, bound)) else bound
+
+
+def _rebound_inside(cx: Inference, frame: Frame, name: str) -> Iterator[Type]:
+    """What the functions directly inside another assign to one of its variables."""
+    scope = frame.scope
+    for node in scope.graph.before if scope.is_function else ():
+        inner = scope.child(node) if isinstance(node, ast.FunctionDef) else None
+        if inner and isinstance(inner.graph.outer_names.get(name), ast.Nonlocal):
+            for binding in inner.graph.bindings.get(name, ()):
+                yield bound_type(cx, cx.frame(inner), binding)
 
 
 def is_undecided(atom: t.Atom) -> bool:
