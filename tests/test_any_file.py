@@ -237,6 +237,29 @@ def test_huge_code_gives_a_result_or_names_a_limit(project, code):
     assert re.search(outcome, run.stdout), run.stdout[-2000:]
 
 
+MULTIPLYING = {
+    "tuples of tuples": "def f(x):\n" + f"    x = ({'x, ' * 30})\n" * 6 + "    x[0][0] // 2\n",
+    "a tuple that grows": "def f(k, x=()):\n    x = ()\n"
+    + "".join(f"    if k:\n        x = x + ({'k, ' * (n % 7 + 1)})\n" for n in range(300))
+    + "    x[0] // 2\n",
+    "aliases of aliases": "".join(f"A{n + 1} = tuple[A{n}, A{n}] | list[A{n}]\n" for n in range(40))
+    + "def f(x: A40): x[0] // 2\n",
+    "calls that fan out": "".join(
+        f"def h{n}(a): return {' + '.join(f'h{n + 1}(a + {k})' for k in range(150))}\n"
+        for n in range(4)
+    )
+    + "h0(1) // 2\n",
+}
+
+
+@pytest.mark.parametrize("code", MULTIPLYING.values(), ids=MULTIPLYING)
+def test_types_that_would_multiply_are_cut_short(project, code):
+    text = f"{HEADER}    return {HALF}\n{code}"
+    project.write("mini/many.py", text)
+    run = project.shell(*COMMAND, "--output-format=concise", timeout=30)
+    assert re.findall(r"SYM\d+", run.stdout) == ["SYM101"]
+
+
 def test_cycles_end(project):
     project.write(
         "mini/a.py",

@@ -13,6 +13,7 @@ from symlint.semantic.resolver import Resolver, Symbol, Variable
 from symlint.semantic.scopes import Scope
 from symlint.semantic.types import Type
 
+_MOST_EXPANSIONS = 200  # within one alias; aliases of aliases multiply
 _SEQUENCES = frozenset(
     {f"builtins.{name}" for name in ("list", "set", "frozenset", "tuple")}
     | {f"typing.{name}" for name in ("List", "Set", "FrozenSet", "Tuple", "Sequence", "Iterable")}
@@ -58,6 +59,7 @@ class Annotations:
         self._profile = profile
         self._known: dict[ast.expr, Type] = {}
         self._expanding: set[Variable] = set()
+        self._expansions = 0
 
     def declared(self, scope: Scope, node: ast.expr | None) -> Type:
         """What an annotation in `scope` promises, allowing for how compilers misuse them."""
@@ -131,6 +133,9 @@ class Annotations:
                 return self.instance_of(scope)
             return self.instance_of(symbol.name)
         if not isinstance(symbol, Variable) or symbol in self._expanding:
+            return t.UNKNOWN
+        self._expansions = self._expansions + 1 if self._expanding else 0
+        if self._expansions > _MOST_EXPANSIONS:
             return t.UNKNOWN
         self._expanding.add(symbol)
         try:

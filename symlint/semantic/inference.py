@@ -22,7 +22,6 @@ from symlint.semantic.syntax import Outline
 from symlint.semantic.types import Type
 
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
-_LONGEST_TUPLE = 40
 _DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
 
 
@@ -39,7 +38,8 @@ class Inference:
         self.inline = InlineFlow()
         self.locator = Locator(module.scope, self.inline, outline)
         self._locators = {module.scope: self.locator}
-        self.solve = Solver().solve
+        self._solver = Solver()
+        self.solve = self._solver.solve
         self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self.sympy_uses: dict[ast.expr, ast.expr | None] = {}
         self.readers: dict[tuple[Scope, str], dict[ast.AST | None, list[ast.expr]]] = {}
@@ -69,6 +69,8 @@ class Inference:
             return plain
         key = function, site
         if key not in self._call_frames:
+            if self._solver.is_costly:
+                return plain
             parent, depth = function.closure or plain.parent, site.env.frame.depth + 1
             self._call_frames[key] = Frame(function.scope, parent, call=site, depth=depth)
         return self._call_frames[key]
@@ -158,7 +160,7 @@ class Inference:
                 return t.STR
             case ast.NamedExpr(value=value) | ast.Starred(value):
                 return self.infer(value, env)
-            case ast.Tuple(items) if len(items) <= _LONGEST_TUPLE and not any(
+            case ast.Tuple(items) if len(items) <= t.LONGEST_TUPLE and not any(
                 isinstance(item, ast.Starred) for item in items
             ):
                 return t.tuple_of([self.infer(item, env) for item in items])

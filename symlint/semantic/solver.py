@@ -6,6 +6,7 @@ from symlint.semantic.types import NEVER, UNKNOWN, Type, either
 
 _ROUNDS = range(7, -1, -1)  # how many are left after each
 _NO_CYCLE = 1 << 30
+_MANY_STEPS = 2000  # twice what any question about Inductor takes
 
 
 class Solver:
@@ -24,6 +25,12 @@ class Solver:
         self._height = 0
         self._rests_on = _NO_CYCLE
         self._grew = False
+        self._steps = 0
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether the outermost open question has led to so many that precision must give way."""
+        return self._height > 0 and self._steps > _MANY_STEPS
 
     def solve(self, key: Hashable, compute: Callable[[], Type]) -> Type:
         answer = self._final.get(key)
@@ -36,6 +43,7 @@ class Solver:
         outer_rests_on, outer_grew = self._rests_on, self._grew
         depth, first_pending = self._height, len(self._pending)
         self._height += 1
+        self._steps = self._steps + 1 if depth else 0
         for remaining in _ROUNDS:
             self._depths[key] = depth
             self._rests_on, self._grew = _NO_CYCLE, False

@@ -9,6 +9,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from symlint.semantic.scopes import Scope
 
 _DEEPEST = 4  # containers within containers; bounds what a loop or a recursive alias can build
+_MOST_TUPLES = 4  # of different lengths in one union; a tuple that grows has no fixed length
+_MOST_LEAVES = 200  # in one tuple; tuples of tuples multiply
+LONGEST_TUPLE = 40
 
 
 class Kind(Enum):
@@ -186,7 +190,13 @@ def union(types: Iterable[Type]) -> Type:
             shape = _shape(atom)
             earlier = merged.get(shape)
             merged[shape] = atom if earlier is None else _merge(earlier, atom)
+    if len(merged) > _MOST_TUPLES and sum(type(shape) is int for shape in merged) > _MOST_TUPLES:
+        return union((_as_collection(atom),) for atom in merged.values())
     return tuple(merged.values())
+
+
+def _as_collection(atom: Atom) -> Atom:
+    return Collection(union(atom.items)) if isinstance(atom, Tuple) else atom
 
 
 def either(first: Type, second: Type) -> Type:
@@ -226,7 +236,10 @@ def collection_of(element: Type) -> Type:
 
 
 def tuple_of(items: Iterable[Type]) -> Type:
-    return (Tuple(tuple(_bounded(item, _DEEPEST) for item in items)),)
+    types = list(items)
+    is_large = any(islice(leaves((Tuple(tuple(types)),)), _MOST_LEAVES, None))
+    found = Tuple(tuple([_bounded(item, 1 if is_large else _DEEPEST) for item in types]))
+    return (found if len(found.items) <= LONGEST_TUPLE else _as_collection(found),)
 
 
 def mapping_of(key: Type, value: Type) -> Type:
