@@ -254,7 +254,7 @@ MULTIPLYING = {
 
 @pytest.mark.parametrize("code", MULTIPLYING.values(), ids=MULTIPLYING)
 def test_types_that_would_multiply_are_cut_short(project, code):
-    text = f"{HEADER}    return {HALF}\n{code}"
+    text = f"{HEADER}    return size // 2\n{code}"
     project.write("mini/many.py", text)
     run = project.shell(*COMMAND, "--output-format=concise", timeout=30)
     assert re.findall(r"SYM\d+", run.stdout) == ["SYM101"]
