@@ -1,12 +1,12 @@
 """Code in which Python's operators are not a mistake."""
 
 import ast
-from collections.abc import Iterator
 
 from symlint.profiles.names import is_within
 from symlint.semantic.facts import fact_about, uncalled
 from symlint.semantic.flow import Assumption
 from symlint.semantic.inference import Inference
+from symlint.semantic.known_tests import outcomes
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import last_name
 
@@ -43,19 +43,8 @@ def has_static_shapes(cx: Inference, node: ast.AST) -> bool:
         return False
     while flow is not None:
         if isinstance(flow, Assumption):
-            for call in _calls_known_false(flow.test, flow.holds):
-                if cx.callee_at(call.func).fact(table):
+            for test, holds in outcomes(flow.test, flow.holds):
+                if isinstance(test, ast.Call) and not holds and cx.callee_at(test.func).fact(table):
                     return True
         flow = flow.previous
     return False
-
-
-def _calls_known_false(test: ast.expr, holds: bool) -> Iterator[ast.Call]:
-    match test:
-        case ast.UnaryOp(ast.Not(), operand):
-            yield from _calls_known_false(operand, not holds)
-        case ast.BoolOp(operator, values) if isinstance(operator, ast.And) == holds:
-            for value in values:
-                yield from _calls_known_false(value, holds)
-        case ast.Call() if not holds and last_name(test.func) != "isinstance":
-            yield test
