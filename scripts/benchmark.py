@@ -146,7 +146,7 @@ def torch(table: Table, _: Path) -> None:
     unit = "its parse", lambda: parse_time(root / "torch")
     for jobs in (1, 2):
         command = [*SYMLINT, "--no-cache", f"--jobs={jobs}", "torch"]
-        table.row(f"torch 2.13.0, --jobs {jobs}", lambda c=command: measure(c, root), unit, 1)
+        table.row(f"torch 2.13.0, --jobs {jobs}", lambda c=command: measure(c, root), unit, 3)
 
 
 def functions(count: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The one place where symlint reaches for its rules."""
 
+import functools
 import importlib
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ def documentation(rule: RuleInfo) -> str:
     return (importlib.import_module(rule.module).__doc__ or "").strip()
 
 
+@functools.cache
 def visitor(rule: RuleInfo) -> "type[Rule] | None":
     """The rule's LibCST visitor. The engine reports the SYM9 rules itself, so they have none."""
     found: type[Rule] | None = getattr(importlib.import_module(rule.module), "Visitor", None)

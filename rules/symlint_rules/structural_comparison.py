@@ -68,18 +68,21 @@ def _remainder_functions(model: Model) -> list[Reference]:
     return [found for found in (model.profile.mod, model.profile.signed_mod, _SYMPY_MOD) if found]
 
 
-def _names(model: Model) -> set[str]:
-    profile = model.profile
-    provers = (profile.provers, profile.guards, profile.symbool_provers)
-    remainders = {function.name for function in _remainder_functions(model)}
-    return remainders.union(*(table.last_names for table in provers))
+def _remainder_names(model: Model) -> list[str]:
+    return [function.name for function in _remainder_functions(model)]
+
+
+def _prover_names(model: Model) -> set[str]:
+    tables = model.profile.provers, model.profile.guards, model.profile.symbool_provers
+    return {name for table in tables for name in table.last_names}
 
 
 class Visitor(Rule):
     needs = ("mod", "prover")
     screens = (
         Screen(cst.BinaryOperation, (cst.Modulo,), operand=Operand.SYMBOLIC),
-        Screen(cst.Call, names=_names),
+        Screen(cst.Call, names=_remainder_names, operand=Operand.SYMBOLIC),
+        Screen(cst.Call, names=_prover_names, operand=Operand.SYMBOLIC_EQUATION),
     )
 
     def visit_BinaryOperation(self, node: cst.BinaryOperation) -> None:

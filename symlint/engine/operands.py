@@ -8,11 +8,14 @@ from symlint.model import Model
 from symlint.semantic import class_tests
 from symlint.semantic import types as t
 from symlint.semantic.scopes import Scope
+from symlint.semantic.uses import values_of
 
 
 class Operand(Enum):
     SYMBOLIC = auto()
     """An operand, or an argument, may be a symbolic value."""
+    SYMBOLIC_EQUATION = auto()
+    """An argument holds `==` or `!=` on a symbolic value, or is a variable that does."""
     STRING = auto()
     """A side of a comparison is a string literal, or a display that holds one."""
     OF_UNRELATED_CLASS = auto()
@@ -28,6 +31,24 @@ def _has_symbolic_operand(model: Model, node: ast.AST) -> bool:
     return not is_format and any(t.holds_symbolic(model.inference.type_of(o)) for o in operands)
 
 
+def _has_symbolic_equation(model: Model, node: ast.AST) -> bool:
+    nodes, seen = [node], {node}
+    for current in nodes:
+        parts: list[ast.expr] = []
+        match current:
+            case ast.Compare(ops=[ast.Eq() | ast.NotEq()]) if _has_symbolic_operand(model, current):
+                return True
+            case ast.Call(args=parts) | ast.BoolOp(values=parts):
+                pass
+            case ast.UnaryOp(ast.Not(), operand):
+                parts = [operand]
+            case ast.Name():
+                parts = values_of(model.inference, current)
+        nodes += (part for part in parts if part not in seen)
+        seen.update(parts)
+    return False
+
+
 def _has_string_operand(_: Model, node: ast.AST) -> bool:
     assert isinstance(node, ast.Compare)
     for side in (node.left, *node.comparators):
@@ -38,12 +59,11 @@ def _has_string_operand(_: Model, node: ast.AST) -> bool:
 
 
 def _has_subject_of_unrelated_class(model: Model, node: ast.AST) -> bool:
-    # The cheapest question comes first. The last one may parse the module of each tested class.
     cx = model.inference
     test = class_tests.class_test(cx, node)
-    if test is None or class_tests.names_a_foreign_class(cx, test):
+    if test is None or class_tests.is_defensive(cx, node):
         return False
-    if class_tests.is_defensive(cx, node) or not (held := model.subject(test).classes):
+    if class_tests.names_an_open_class(cx, test) or not (held := model.subject(test).classes):
         return False
     return all(
         isinstance(other, Scope) and not class_tests.are_related(cx, cls, other)
@@ -54,6 +74,7 @@ def _has_subject_of_unrelated_class(model: Model, node: ast.AST) -> bool:
 
 HAS_OPERAND: dict[Operand, Callable[[Model, ast.AST], bool]] = {
     Operand.SYMBOLIC: _has_symbolic_operand,
+    Operand.SYMBOLIC_EQUATION: _has_symbolic_equation,
     Operand.STRING: _has_string_operand,
     Operand.OF_UNRELATED_CLASS: _has_subject_of_unrelated_class,
 }

@@ -57,11 +57,16 @@ def check_in_workers(
     share = -(-len(tasks) // workers)
     runs = [deque(tasks[start : start + share]) for start in range(0, len(tasks), share)]
     done: queue.SimpleQueue[tuple[Task, Outcome]] = queue.SimpleQueue()
-    for run in runs:
-        arguments = _take(run, runs), dict(contents), done
-        threading.Thread(target=_drive, args=arguments, daemon=True).start()
+    drivers = [
+        threading.Thread(target=_drive, args=(_take(run, runs), dict(contents), done), daemon=True)
+        for run in runs
+    ]
+    for driver in drivers:
+        driver.start()
     for _ in tasks:
         yield done.get()
+    for driver in drivers:
+        driver.join()  # so that no worker outlives the run
 
 
 def _take(own: deque[Task], runs: list[deque[Task]]) -> Iterator[Task]:

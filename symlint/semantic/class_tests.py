@@ -49,8 +49,8 @@ def classes_in(cx: Inference, test: ClassTest) -> list[Scope | str | None]:
     return tested_classes(cx, test.classes, cx.env_at(test.node, hinted=False))
 
 
-def names_a_foreign_class(cx: Inference, test: ClassTest) -> bool:
-    """Whether one of the tested classes is plainly one whose source is not read."""
+def names_an_open_class(cx: Inference, test: ClassTest) -> bool:
+    """Whether, going by names alone, a tested class is one that anything may turn out to be."""
     scope, nodes = cx.locator.scope_around(test.node), [test.classes]
     for node in nodes:
         if isinstance(node, ast.Tuple):
@@ -59,7 +59,8 @@ def names_a_foreign_class(cx: Inference, test: ClassTest) -> bool:
             nodes += (node.left, node.right)
         elif cx.resolver.is_plainly_foreign(scope, node):
             return True
-    return False
+    classes = (cx.hierarchy.class_of(cx.resolver.symbol(scope, node)) for node in nodes)
+    return any(not cx.hierarchy.is_plain(c) or _may_stand_in(cx, c) for c in classes if c)
 
 
 def are_related(cx: Inference, first: Scope, second: Scope) -> bool:

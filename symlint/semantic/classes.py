@@ -23,6 +23,7 @@ class Hierarchy:
         self._resolver = resolver
         self._profile = profile
         self._ancestries: dict[Scope, Ancestry] = {}
+        self._plain: dict[Scope, bool] = {}
 
     def class_of(self, symbol: Symbol | None) -> Scope | None:
         if isinstance(symbol, Variable) and len(self._resolver.bindings(*symbol)) == 1:
@@ -66,12 +67,14 @@ class Hierarchy:
 
     def is_plain(self, cls: Scope) -> bool:
         """Whether inheritance, all of it in sight, alone decides what its instances are."""
-        ancestry = self.ancestry(cls)
-        return (
-            _PLAIN_BASES.issuperset(ancestry.foreign)
-            and not any(self.has_member(cls, name) for name in _ALTERING_MEMBERS)
-            and not any(map(self._has_own_metaclass, ancestry.classes))
-        )
+        if cls not in self._plain:
+            ancestry = self.ancestry(cls)
+            self._plain[cls] = (
+                _PLAIN_BASES.issuperset(ancestry.foreign)
+                and not any(map(self._has_own_metaclass, ancestry.classes))
+                and not any(self.has_member(cls, name) for name in _ALTERING_MEMBERS)
+            )
+        return self._plain[cls]
 
     def _has_own_metaclass(self, cls: Scope) -> bool:
         assert isinstance(cls.node, ast.ClassDef) and cls.parent is not None
