@@ -6,6 +6,7 @@ ty, mypy and Fixit are measured if they are on the PATH: `pip install ".[benchma
 """
 
 import argparse
+import functools
 import os
 import shutil
 import statistics
@@ -96,14 +97,15 @@ class Table:
         print(f"| {name} | {figures} | {relative} |", flush=True)
 
 
+def cold(scratch: Path) -> Cost:
+    shutil.rmtree(scratch / ".symlint_cache", ignore_errors=True)
+    return measure([*SYMLINT, INDUCTOR], scratch)
+
+
 def inductor(table: Table, scratch: Path) -> None:
     shutil.copytree(release_sources("2.11.0") / "torch", scratch / "torch")
     unit = "F", lambda: parse_time(scratch / INDUCTOR)
     edits = iter(range(1000))
-
-    def cold() -> Cost:
-        shutil.rmtree(scratch / ".symlint_cache", ignore_errors=True)
-        return measure([*SYMLINT, INDUCTOR], scratch)
 
     def edited(path: str) -> Cost:
         # A method that many files call changes, and every line below it moves.
@@ -115,7 +117,7 @@ def inductor(table: Table, scratch: Path) -> None:
         )
         return measure([*SYMLINT, path], scratch)
 
-    table.row("Inductor, cold", cold, unit)
+    table.row("Inductor, cold", lambda: cold(scratch), unit)
     table.row("Inductor, unchanged", lambda: measure([*SYMLINT, INDUCTOR], scratch), unit)
     table.row("Inductor, after an edit to sizevars.py", lambda: edited(INDUCTOR), unit)
     table.row("sizevars.py alone, after an edit", lambda: edited(SIZEVARS), unit)
@@ -137,8 +139,14 @@ def peers(table: Table, scratch: Path) -> None:
         if shutil.which(command[0]) is None:
             print(f"| {name}, not installed | | | | | |")
             continue
-        repeat = None if name == "ty" else 1  # the others take minutes
-        table.row(f"Inductor, {name}", lambda c=command: measure(c, scratch), unit, repeat)
+        run = functools.partial(measure, command, scratch)
+        table.row(
+            f"Inductor, {name}", run, unit, None if name == "ty" else 1
+        )  # others take minutes
+        if name == "ty":  # so close that the two must take turns
+            table.row(
+                "Inductor, cold, beside ty", lambda: cold(scratch), ("ty", lambda r=run: r().cpu)
+            )
 
 
 def torch(table: Table, _: Path) -> None:

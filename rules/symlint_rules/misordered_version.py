@@ -80,8 +80,8 @@ class _Bound(NamedTuple):
 
 def _parts_compared(model: Model, conjunction: Code) -> list[tuple[_Bound, _Bound]]:
     """The pairs of operands that compare a major number and its minor number."""
-    bounds = []
-    for test in filter(model.is_ordering, model.operands(conjunction)):
+    bounds, tests = [], list(filter(model.is_ordering, model.operands(conjunction)))
+    for test in tests if len(tests) > 1 else ():
         left, right = model.operands(test)
         is_mirrored = model.integer(left) is not None
         bounds.append(_Bound(test, *((right, left) if is_mirrored else (left, right)), is_mirrored))

@@ -90,7 +90,7 @@ class Screening:
             nodes = list(self._attributes(frozenset(spellings)))
         if screen.operators:
             wanted = {_OPERATORS[operator] for operator in screen.operators}
-            nodes = [node for node in nodes if not wanted.isdisjoint(map(type, _operators(node)))]
+            nodes = [node for node in nodes if _has_operator(node, wanted)]
         return nodes
 
     def _attributes(self, names: frozenset[str]) -> list[ast.Attribute]:
@@ -137,5 +137,7 @@ class Screening:
         return spellings
 
 
-def _operators(node: Node) -> list[ast.AST]:
-    return list(node.ops) if isinstance(node, ast.Compare) else [getattr(node, "op", node)]
+def _has_operator(node: Node, wanted: set[type[ast.AST]]) -> bool:
+    if isinstance(node, ast.Compare):
+        return not wanted.isdisjoint(map(type, node.ops))
+    return type(getattr(node, "op", None)) in wanted

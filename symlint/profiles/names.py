@@ -1,6 +1,5 @@
 """Tables keyed by the name patterns of a profile."""
 
-import functools
 import re
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
@@ -28,12 +27,7 @@ def expand(pattern: str) -> list[str]:
 
 def is_within(name: str, prefixes: Iterable[str]) -> bool:
     """Whether a dotted name is one of the prefixes or lies inside one."""
-    return f"{name}.".startswith(_with_dots(tuple(prefixes)))
-
-
-@functools.cache
-def _with_dots(prefixes: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(f"{prefix}." for prefix in prefixes)
+    return any(name == prefix or name.startswith(f"{prefix}.") for prefix in prefixes)
 
 
 class Reference(NamedTuple):

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from symlint.profiles import Profile
-from symlint.profiles.names import is_within
 from symlint.semantic.evidence import Witness
 from symlint.semantic.flow import Binding, How
 from symlint.semantic.modules import Module
@@ -59,12 +58,14 @@ class Resolver:
         self.unresolved: set[str] = set()
         """Packages that the profile describes and that could not be found."""
         self._profile = profile
+        self._opaque_prefixes = tuple(f"{name}." for name in profile.opaque)
         self._search_path = search_path
         self._environments = environments
         self._checked = checked
         self._outline = outline
         self._modules: dict[tuple[str, str], Namespace | Named] = {}
         self._members: dict[tuple[Namespace, str], Symbol] = {}
+        self._canonical: dict[str, str] = {}
         self._lookups: dict[tuple[Scope, str], Symbol] = {}
         self._imports: dict[Binding, Symbol] = {}
         self._following: set[object] = set()
@@ -147,7 +148,9 @@ class Resolver:
         return symbol
 
     def canonical(self, name: str) -> str:
-        return name_of(self.dotted(name))
+        if name not in self._canonical:
+            self._canonical[name] = name_of(self.dotted(name))
+        return self._canonical[name]
 
     def follow(self, symbol: Symbol) -> Symbol:
         """The origin of a variable that is only ever an import or another name."""
@@ -259,7 +262,7 @@ class Resolver:
         return self.witness.module(namespace.path) if namespace.path.endswith(".py") else None
 
     def is_opaque(self, name: str) -> bool:
-        return is_within(name, self._profile.opaque)
+        return f"{name}.".startswith(self._opaque_prefixes)
 
     def module_named(self, importer: Module, name: str) -> Namespace | Named:
         key = importer.location.root, name

@@ -49,6 +49,8 @@ class Outline:
         self._by_kind[kind].append(node)
         for name in _CHILD_FIELDS[kind]:
             child = getattr(node, name, None)
+            if not child:
+                continue
             if type(child) is ast.Name:
                 parents[child] = node
                 self._names[child.id].append(child)
@@ -60,7 +62,7 @@ class Outline:
                     elif item is not None:
                         parents[item] = node
                         self._add(item)
-            elif child is not None:
+            else:
                 parents[child] = node
                 self._add(child)
 

@@ -127,7 +127,10 @@ def star_importers_use(workspace: Workspace, tree: str, module: str, name: str) 
 
 def dividing_functions(workspace: Workspace, path: str) -> str:
     """The top-level helpers of a file that may floor-divide, or that call one that may."""
-    text = b"\n" + workspace.read_or_empty(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = workspace.read_or_empty(path)
+    if b"//" not in text and b"divmod(" not in text:
+        return ""
+    text = b"\n" + text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     bodies = []
     for found in _FUNCTION.finditer(text):
         end = _FUNCTION_END.search(text, found.end())
