@@ -2,7 +2,8 @@
 
     python scripts/benchmark.py [--repeat N] [inductor] [peers] [torch] [scaling]
 
-ty, mypy and Fixit are measured if they are on the PATH: `pip install ".[benchmark]"`.
+ty, mypy and Fixit are measured if they are on the PATH. `pip install ".[benchmark]"` brings the
+first two. Fixit 2.2 needs an older click, and so an environment of its own; 2.1 runs no rule here.
 """
 
 import argparse
