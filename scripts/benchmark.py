@@ -141,13 +141,11 @@ def peers(table: Table, scratch: Path) -> None:
             print(f"| {name}, not installed | | | | | |")
             continue
         run = functools.partial(measure, command, scratch)
-        table.row(
-            f"Inductor, {name}", run, unit, None if name == "ty" else 1
-        )  # others take minutes
+        repeat = None if name == "ty" else 1  # the others take minutes
+        table.row(f"Inductor, {name}", run, unit, repeat)
         if name == "ty":  # so close that the two must take turns
-            table.row(
-                "Inductor, cold, beside ty", lambda: cold(scratch), ("ty", lambda r=run: r().cpu)
-            )
+            ty_time = "ty", lambda ty=run: ty().cpu
+            table.row("Inductor, cold, beside ty", lambda: cold(scratch), ty_time)
 
 
 def torch(table: Table, _: Path) -> None:

@@ -3,12 +3,11 @@
 import ast
 
 from symlint.profiles.names import is_within
-from symlint.semantic.facts import fact_about, uncalled
+from symlint.semantic.facts import is_decorated_with
 from symlint.semantic.flow import Assumption
 from symlint.semantic.inference import Inference
 from symlint.semantic.known_tests import outcomes
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import last_name
 
 
 def is_deliberate(cx: Inference, scope: Scope) -> bool:
@@ -22,14 +21,9 @@ def is_deliberate(cx: Inference, scope: Scope) -> bool:
 
 def is_kernel(cx: Inference, scope: Scope) -> bool:
     """Whether this code is in a kernel language that only looks like Python."""
-    table = cx.profile.kernel_decorators
     while scope.parent is not None:
-        for decorator in scope.definition.decorator_list:
-            node = uncalled(decorator)
-            # Resolving every decorator would parse the module that defines it.
-            may_fit = not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names)
-            if may_fit and fact_about(cx, scope.parent, node, table):
-                return True
+        if is_decorated_with(cx, scope, cx.profile.kernel_decorators):
+            return True
         scope = scope.parent
     return False
 

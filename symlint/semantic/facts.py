@@ -6,6 +6,7 @@ from typing import TypeVar
 from symlint.profiles.names import Table
 from symlint.semantic.inference import Inference
 from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import last_name
 
 V = TypeVar("V")
 
@@ -16,6 +17,16 @@ def fact_about(cx: Inference, scope: Scope, node: ast.AST, table: Table[V]) -> V
         return table.member(node.attr) if isinstance(node, ast.Attribute) else None
     found = table.named(name, cx.resolver.canonical)
     return table.member(name.rpartition(".")[2]) if found is None else found
+
+
+def is_decorated_with(cx: Inference, scope: Scope, table: Table[bool]) -> bool:
+    assert scope.parent is not None
+    # Spelling comes first: resolving every decorator would parse the module that defines it.
+    return any(
+        not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names)
+        and fact_about(cx, scope.parent, node, table)
+        for node in map(uncalled, scope.definition.decorator_list)
+    )
 
 
 def uncalled(node: ast.expr) -> ast.expr:

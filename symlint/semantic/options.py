@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symlint.profiles.names import is_within
 from symlint.semantic.annotations import parse_quoted
-from symlint.semantic.facts import fact_about, uncalled
+from symlint.semantic.facts import is_decorated_with
 from symlint.semantic.flow import How
 from symlint.semantic.inference import Inference
 from symlint.semantic.resolver import Variable, name_of
@@ -175,13 +175,8 @@ def _imported_name(cx: Inference, scope: Scope, node: ast.expr) -> str:
 def is_cleared(cx: Inference, function: Scope) -> bool:
     """Whether something empties the cache of this function."""
     clearers, name = cx.profile.cache_clearers, function.name
-    assert function.parent is not None
-    for decorator in function.function.decorator_list:
-        node = uncalled(decorator)
-        if not cx.outline.original_names(last_name(node)).isdisjoint(
-            clearers.last_names
-        ) and fact_about(cx, function.parent, node, clearers):
-            return True
+    if is_decorated_with(cx, function, clearers):
+        return True
     registered = (call.args for last in clearers.last_names for call in cx.outline.calls(last))
     if any(name in map(last_name, arguments) for arguments in registered):
         return True

@@ -120,9 +120,9 @@ def _authority(cx: Inference, node: ast.expr) -> str:
     """What decides the type of a call or an attribute."""
     if isinstance(node, ast.Call):
         callee = cx.callee_at(node.func)
-        if callee.functions and not callee.fact(cx.profile.returns):
-            return f"by what `{callee.names[0]}` returns"
-        return "by the profile" if callee.fact(cx.profile.returns) else "by its arguments"
+        if callee.fact(cx.profile.returns):
+            return "by the profile"
+        return f"by what `{callee.names[0]}` returns" if callee.functions else "by its arguments"
     is_described = isinstance(node, ast.Attribute) and cx.profile.attributes.member(node.attr)
     return "by the profile" if is_described else "where it is defined"
 
