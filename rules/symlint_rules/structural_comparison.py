@@ -42,8 +42,9 @@ def needs_mask(query):
 nothing is known must keep its mask. The fix calls the prover that installs no guard. It is safe
 when the `Mod` in it is safe by the measure of SYM102, and the function already uses the prover's
 receiver (`V.graph.sizevars`), which exists only during compilation. It is unsafe when the
-comparison is the argument of a call that installs guards or takes a `SymBool`, or is a `!=` under
-a prover.
+comparison is the argument of a call that installs guards or takes a `SymBool`, is a `!=` under a
+prover, or is part of a `sympy.And`, `Or` or `Not`. It is also unsafe where `%` may fold a sum to a
+number, as in `(8 * n + 3) % 8 == 3`, since `Mod` does not.
 
 ## References
 - [The flex attention slowdown, and its fix](https://github.com/pytorch/pytorch/pull/177051)
