@@ -260,6 +260,13 @@ def test_types_that_would_multiply_are_cut_short(project, code):
     assert re.findall(r"SYM\d+", run.stdout) == ["SYM101"]
 
 
+def test_many_dividing_helpers_are_not_each_compared_with_the_others(project):
+    helpers = "".join(f"def h{n}(a): 'a // b'\n" for n in range(40_000))
+    project.write("mini/many.py", f"{HEADER}    return size // 2\n{helpers}")
+    run = project.shell(*COMMAND, "--output-format=concise", timeout=30)
+    assert re.findall(r"SYM\d+", run.stdout) == ["SYM101"]
+
+
 def test_cycles_end(project):
     project.write(
         "mini/a.py",

@@ -26,6 +26,7 @@ _STAR = re.compile(rb"import \*")
 _CLEARED = re.compile(rb"he_clear")
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
+_CALL = re.compile(rb"\b(\w++)\(")
 _FUNCTION = re.compile(rb"\n(?:async )?def (\w+)")
 _FUNCTION_END = re.compile(rb"\n[A-Za-z_@]")
 
@@ -140,7 +141,7 @@ def dividing_functions(workspace: Workspace, path: str) -> str:
     names = {
         n for n, body in bodies if body.count(b"//") > body.count(b"://") or b"divmod(" in body
     }
-    names |= {name for callee in names for name, body in bodies if callee + b"(" in body}
+    names |= {name for name, body in bodies if names and not names.isdisjoint(_CALL.findall(body))}
     return b" ".join(sorted(names)).decode(errors="replace")
 
 
