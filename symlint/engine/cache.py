@@ -1,7 +1,8 @@
 """Outcomes of earlier checks, reused for as long as all that they rest on is unchanged.
 
-One JSON file holds a tree's outcomes under one set of settings. It is only ever parsed as JSON,
-carries a checksum, and is replaced whole, so a damaged or contended cache costs time and no more.
+One JSON file holds a tree's outcomes under one set of settings, and another the tree's index. Each
+is only ever parsed as JSON, carries a checksum, and is replaced whole, so a damaged or contended
+cache costs time and no more.
 """
 
 import contextlib
@@ -21,7 +22,7 @@ from symlint.semantic.modules import digest_of
 from symlint.semantic.workspace import Workspace
 
 _Shelf = dict[str, list[Any]]
-"""For each path, its outcome as JSON."""
+"""For each path, its outcome or its share of an index, as JSON."""
 
 
 @functools.cache
@@ -53,16 +54,23 @@ class Cache:
         self._workspace = workspace
         self._shelves: dict[tuple[str, str], _Shelf] = {}
         self._changed: set[tuple[str, str]] = set()
+        workspace.summaries_of = self._summaries_of
 
     def _key(self, path: str, analysis: Analysis) -> tuple[str, str]:
         # The tree settles the module's name, so a file that joins another starts afresh.
-        key = self._workspace.locate(path).tree or "", _settings_key(analysis)
+        return self._workspace.locate(path).tree or "", _settings_key(analysis)
+
+    def _shelf(self, key: tuple[str, str]) -> _Shelf:
         if key not in self._shelves:
             self._shelves[key] = self._read(key)
-        return key
+        return self._shelves[key]
+
+    def _summaries_of(self, tree: str) -> _Shelf:
+        self._changed.add(key := (tree, "index"))
+        return self._shelf(key)
 
     def get(self, path: str, analysis: Analysis) -> Outcome | None:
-        stored = self._shelves[self._key(path, analysis)].get(path)
+        stored = self._shelf(self._key(path, analysis)).get(path)
         outcome = stored and Outcome.from_json(path, stored)
         if not outcome or outcome.digest != self._workspace.digest(path):
             return None
@@ -76,7 +84,7 @@ class Cache:
     def put(self, path: str, analysis: Analysis, outcome: Outcome) -> None:
         if outcome.evidence is not None:
             key = self._key(path, analysis)
-            self._shelves[key][path] = outcome.to_json()
+            self._shelf(key)[path] = outcome.to_json()
             self._changed.add(key)
 
     def _file(self, key: tuple[str, str]) -> Path | None:

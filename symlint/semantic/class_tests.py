@@ -12,7 +12,7 @@ from symlint.semantic.parameters import arguments_in_file
 from symlint.semantic.resolver import Variable
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import FunctionNode, last_name
-from symlint.semantic.text_search import MIXED_IN
+from symlint.semantic.tree_index import MIXED_IN
 from symlint.semantic.uses import values_of
 
 

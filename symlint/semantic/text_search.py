@@ -4,28 +4,11 @@ They go by spelling alone, so each errs on the side that makes a rule silent or 
 """
 
 import re
-import string
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
+from symlint.semantic.tree_index import index_of
 from symlint.semantic.workspace import Workspace
 
-MIXED_IN = "*"
-"""Among the descendants of a class: it is made a base of other classes at run time."""
-
-# A search stops at each occurrence of its first character, so each starts with a rare one.
-_CLASS = re.compile(rb"class (\w+)(?:\[[^\]]*\])?\s*\(([^:]*)\)\s*:")
-_RENAMED = re.compile(rb"as ([A-Z_]\w*)")
-_ASSIGNED = re.compile(rb"\n([A-Z_]\w*)(?:: \w+)? = (?:\w+\.)*(_*[A-Z]\w*)(?=[\s\[])")
-_REGISTERED = re.compile(rb"gister\((?:\w+\.)*(\w+)\)")
-_MIXED = (
-    re.compile(rb"bases__ \+?= ([^\n]*)"),
-    re.compile(rb"ype\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),
-)
-_STAR = re.compile(rb"import \*")
-_CLEARED = re.compile(rb"he_clear")
-_WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
-_WORD = re.compile(rb"\w+")
 _CALL = re.compile(rb"\b(\w++)\(")
 _FUNCTION = re.compile(rb"\n(?:async )?def (\w+)")
 _FUNCTION_END = re.compile(rb"\n[A-Za-z_@]")
@@ -36,14 +19,6 @@ LONGEST_HELPER = 40
 
 def _texts(workspace: Workspace, tree: str) -> Iterator[bytes]:
     return map(workspace.read_or_empty, workspace.files_under(tree))
-
-
-def _word_before(text: bytes, position: int, between: bytes) -> bytes:
-    before = text[max(0, position - 100) : position]
-    if not before.endswith(between):
-        return b""
-    before = before.removesuffix(between)
-    return before[len(before.rstrip(_WORD_BYTES)) :]
 
 
 def text_imports(text: bytes, module: str) -> bool:
@@ -59,56 +34,14 @@ def tree_imports(workspace: Workspace, tree: str, module: str) -> str:
     return "yes" * any(text_imports(text, module) for text in _texts(workspace, tree))
 
 
-class _Index:
-    """What one pass through the text of a tree finds."""
-
-    def __init__(self, texts: Iterable[bytes]) -> None:
-        self.below: dict[bytes, set[bytes]] = defaultdict(set)
-        """For each name, the names of the classes that derive from it or that stand for it."""
-        self.cleared: set[bytes] = set()
-        self.star_importers: dict[bytes, list[bytes]] = defaultdict(list)
-        """For the last name of a module, the texts that star-import it."""
-        for text in texts:
-            for found in _STAR.finditer(text):
-                self.star_importers[_word_before(text, found.start(), b" ")].append(text)
-            self._add_classes(text)
-            for found in _CLEARED.finditer(text):
-                self.cleared.add(_word_before(text, found.start(), b".cac"))
-
-    def _add_classes(self, text: bytes) -> None:
-        below = self.below
-        for name, bases in _CLASS.findall(text):
-            for base in _WORD.findall(bases):
-                below[base].add(name)
-        for alias, original in _ASSIGNED.findall(text):
-            below[original].add(alias)
-        for found in _RENAMED.finditer(text):
-            below[_word_before(text, found.start(), b" ")].add(found[1])
-        for found in _REGISTERED.finditer(text):
-            below[_word_before(text, found.start(), b".re")].add(found[1])
-        for bases in (found for pattern in _MIXED for found in pattern.findall(text)):
-            for base in _WORD.findall(bases):
-                below[base].add(MIXED_IN.encode())
-
-
-def _index(workspace: Workspace, tree: str) -> _Index:
-    key = ("index", tree)
-    if key not in workspace.answers:
-        workspace.answers[key] = _Index(_texts(workspace, tree))
-    answer = workspace.answers[key]
-    assert isinstance(answer, _Index)
-    return answer
-
-
 def descendants(workspace: Workspace, tree: str, *names: str) -> str:
     """The names themselves and all that derive from them, separated by spaces."""
-    below = _index(workspace, tree).below
-    found = [name.encode() for name in names]
-    seen = set(found)
+    below = index_of(workspace, tree).below
+    found, seen = list(names), set(names)
     for parent in found:
         found += (new := below.get(parent, set()) - seen)
         seen |= new
-    return b" ".join(sorted(seen)).decode(errors="replace")
+    return " ".join(sorted(seen))
 
 
 def may_reexport(workspace: Workspace, tree: str, module: str, name: str) -> str:
@@ -122,7 +55,7 @@ def may_reexport(workspace: Workspace, tree: str, module: str, name: str) -> str
 
 def star_importers_use(workspace: Workspace, tree: str, module: str, name: str) -> str:
     """Whether a file that star-imports the module whose last name is `module` mentions `name`."""
-    texts = _index(workspace, tree).star_importers.get(module.encode(), ())
+    texts = map(workspace.read_or_empty, index_of(workspace, tree).star_importers.get(module, ()))
     return "yes" * any(re.search(rb"\b%b\b" % name.encode(), text) for text in texts)
 
 
@@ -147,7 +80,7 @@ def dividing_functions(workspace: Workspace, path: str) -> str:
 
 def is_cleared(workspace: Workspace, tree: str, function: str) -> str:
     """Whether some file mentions `function.cache_clear`."""
-    return "yes" * (function.encode() in _index(workspace, tree).cleared)
+    return "yes" * (function in index_of(workspace, tree).cleared)
 
 
 def _files_matching(workspace: Workspace, tree: str, word: bytes, pattern: bytes) -> list[str]:

@@ -4,7 +4,8 @@ import errno
 import gc
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from symlint.semantic.modules import Location, Module, digest_of
 from symlint.source import Source, SourceError
@@ -49,6 +50,8 @@ class Workspace:
         """A file changed on disk during the run, so what was learnt is not fit to be cached."""
         self.answers: dict[tuple[str, ...], object] = {}
         """Results of searches through whole trees."""
+        self.summaries_of: Callable[[str], dict[str, list[Any]]] = lambda tree: {}
+        """Where the index of a tree keeps each file's share. A cache puts its own shelf here."""
 
     def real_path(self, path: str) -> str:
         if os.path.islink(path):
@@ -71,10 +74,18 @@ class Workspace:
         return self._contents
 
     def read(self, path: str) -> bytes:
-        data = self._contents[path] if path in self._contents else _read_regular_file(path)
-        digest = digest_of(data)
-        self.is_shifting |= self._digests.setdefault(path, digest) != digest
+        if path in self._modules:
+            return self._modules[path].source.data
+        try:
+            data = self._contents[path] if path in self._contents else _read_regular_file(path)
+        except OSError:
+            self._note_digest(path, "unreadable")
+            raise
+        self._note_digest(path, digest_of(data))
         return data
+
+    def _note_digest(self, path: str, digest: str) -> None:
+        self.is_shifting |= self._digests.setdefault(path, digest) != digest
 
     def read_or_empty(self, path: str) -> bytes:
         try:
@@ -84,10 +95,7 @@ class Workspace:
 
     def digest(self, path: str) -> str:
         if path not in self._digests:
-            try:
-                self.read(path)
-            except OSError:
-                self._digests[path] = "unreadable"
+            self.read_or_empty(path)
         return self._digests[path]
 
     def load(self, path: str) -> Module:

@@ -11,6 +11,7 @@ import pytest
 
 import harness
 from symlint.engine import cache, checker
+from symlint.semantic import tree_index, workspace
 
 USER = """
     from .shapes import Extra, Node, extent
@@ -105,6 +106,39 @@ def test_a_new_subclass_in_a_file_that_is_not_imported_shows(user):
     assert cached(user) == ALL_THREE
 
 
+def test_an_edit_searches_that_file_again_and_no_other(user, monkeypatch):
+    cached(user)
+    searched, summary = [], tree_index._summary
+    monkeypatch.setattr(tree_index, "_summary", lambda text: searched.append(text) or summary(text))
+    edit(user, "def halve", "def split")
+    assert cached(user) == ALL_THREE
+    assert searched == [user.read_bytes()]
+
+
+@pytest.mark.parametrize("interloper", [b"", PermissionError()])
+def test_a_file_that_changes_during_a_run_leaves_nothing_wrong_behind(
+    user, monkeypatch, interloper
+):
+    far = user.with_name("far.py")
+    far.write_text("")
+    cached(user)
+    far.write_text("from .shapes import *\nclass Both(Node, Extra): pass\n")
+    read, readings = workspace._read_regular_file, []
+
+    def changing(path):
+        readings.append(path)
+        if path != str(far) or readings.count(path) == 1:
+            return read(path)
+        if isinstance(interloper, OSError):
+            raise interloper
+        return interloper
+
+    with monkeypatch.context() as patch:
+        patch.setattr(workspace, "_read_regular_file", changing)
+        assert cached(user) == ALL_THREE
+    assert cached(user) == ALL_THREE[:2]
+
+
 # For each kind of fact from another file: the checked file, that file, and an edit that silences.
 DISTANT_FACTS = {
     "an option's values": (
@@ -187,8 +221,8 @@ def test_settings_and_symlints_own_code_are_in_the_key(user, checked, monkeypatc
 )
 def test_a_damaged_cache_is_ignored_and_mended(user, checked, damage):
     cached(user)
-    [file] = (user.parent.parent / "cache").glob("*.json")
-    file.write_bytes(damage(file.read_bytes()))
+    for file in (user.parent.parent / "cache").glob("*.json"):
+        file.write_bytes(damage(file.read_bytes()))
     assert cached(user) == cached(user) == ALL_THREE
     assert len(checked) == 2
 

@@ -41,6 +41,12 @@ def test_inductor_applies_to_a_whole_package_that_imports_it(tmp_path, statement
     assert codes([first], "none")[0] == []
 
 
+def test_a_generated_module_is_not_checked(tmp_path):
+    paths = harness.write_tree(tmp_path, {"pkg/made/a.py": HALVES, "pkg/__init__.py": ""})
+    assert codes(paths, "inductor")[0] == ["SYM101"]
+    assert codes(paths, {"extends": "inductor", "generated": ["pkg.made"]})[0] == []
+
+
 def test_an_installed_package_is_read_and_a_missing_one_is_named(tmp_path):
     backend, *_ = harness.write_tree(
         tmp_path,
