@@ -1,11 +1,13 @@
 """Picks the nodes that a rule's screens let through, on the `ast` side, where it is cheap."""
 
 import ast
+import functools
 from collections.abc import Iterable
 
 import libcst as cst
 
 from symlint.engine.operands import HAS_OPERAND
+from symlint.lazy import lazy
 from symlint.model import Model
 from symlint.rule import Screen
 from symlint.semantic.facts import uncalled
@@ -13,6 +15,7 @@ from symlint.semantic.syntax import FunctionNode, last_name, start_of
 
 Node = ast.expr | ast.stmt | ast.pattern
 
+_NAMES = (ast.Name, ast.Attribute)
 _KINDS: dict[type[cst.CSTNode], type[Node]] = {
     cst.BinaryOperation: ast.BinOp,
     cst.AugAssign: ast.AugAssign,
@@ -47,8 +50,8 @@ class Screening:
         self._model = model
         self._outline = model.inference.outline
         self._wide_open = wide_open
-        self._aliases: list[tuple[str, str]] | None = None
         self._named: dict[frozenset[str], list[ast.Attribute]] = {}
+        self._is_in_text = functools.cache(model.inference.module.source.text.__contains__)
 
     def passing(self, screens: Iterable[Screen]) -> list[Node]:
         """In source order."""
@@ -68,10 +71,9 @@ class Screening:
         return not screen.question or bool(screen.question(self._model, node))
 
     def by_shape(self, screen: Screen) -> list[Node]:
-        if screen.words and not self._wide_open:
-            text = self._model.inference.module.source.text
-            if not any(word in text for word in screen.words(self._model)):
-                return []
+        words = None if self._wide_open else screen.words
+        if words and not any(map(self._is_in_text, words(self._model))):
+            return []
         if screen.kind is cst.BaseString:
             return self._strings()
         if screen.kind is cst.Decorator:
@@ -79,19 +81,17 @@ class Screening:
         kind = _KINDS[screen.kind]
         if self._wide_open:
             return self._outline.all(kind)
-        nodes: list[Node]
-        if (spellings := self._spellings(screen)) is None:
-            nodes = self._outline.all(kind)
-        elif kind is ast.Call:
-            nodes = [call for name in spellings for call in self._outline.calls(name)]
-        elif kind is ast.Name:
-            nodes = [node for name in spellings for node in self._outline.mentions(name)]
-        else:
-            nodes = list(self._attributes(frozenset(spellings)))
         if screen.operators:
-            wanted = {_OPERATORS[operator] for operator in screen.operators}
-            nodes = [node for node in nodes if _has_operator(node, wanted)]
-        return nodes
+            operators = (_OPERATORS[operator] for operator in screen.operators)
+            return [node for found in operators for node in self._outline.with_operator(kind, found)]
+        if (spellings := self._spellings(screen)) is None:
+            return self._outline.all(kind)
+        if kind is ast.Call:
+            calls = self._outline.calls_by_name
+            return [call for name in spellings & calls.keys() for call in calls[name]]
+        if kind is ast.Name:
+            return [node for name in spellings for node in self._outline.mentions(name)]
+        return list(self._attributes(frozenset(spellings)))
 
     def _attributes(self, names: frozenset[str]) -> list[ast.Attribute]:
         if names not in self._named:
@@ -125,19 +125,17 @@ class Screening:
         if screen.names is None:
             return None
         names = screen.names(self._model) if callable(screen.names) else screen.names
-        if self._aliases is None:
-            self._aliases = [(a.name, a.asname) for a in self._outline.all(ast.alias) if a.asname]
-            self._aliases += [
-                (last_name(node.value), last_name(node.targets[0]))
-                for node in self._outline.all(ast.Assign)
-                if isinstance(node.value, (ast.Name, ast.Attribute))
-            ]
         spellings = set(names)
-        spellings.update([alias for name, alias in self._aliases if name in spellings and alias])
-        return spellings
+        return spellings.union(*map(self._aliases.__getitem__, spellings & self._aliases.keys()))
 
-
-def _has_operator(node: Node, wanted: set[type[ast.AST]]) -> bool:
-    if isinstance(node, ast.Compare):
-        return not wanted.isdisjoint(map(type, node.ops))
-    return type(getattr(node, "op", None)) in wanted
+    @lazy
+    def _aliases(self) -> dict[str, list[str]]:
+        """For the last name of something, those that the file gives it."""
+        aliases: dict[str, list[str]] = {}
+        for alias in self._outline.all(ast.alias):
+            if alias.asname:
+                aliases.setdefault(alias.name, []).append(alias.asname)
+        for node in self._outline.all(ast.Assign):
+            if type(node.value) in _NAMES and (target := last_name(node.targets[0])):
+                aliases.setdefault(last_name(node.value), []).append(target)
+        return aliases

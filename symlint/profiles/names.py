@@ -74,10 +74,7 @@ class Table(Generic[V]):
                     self._modules[owner] = value
                 else:
                     self._exact.setdefault(last, {})[name] = value
-
-    @property
-    def last_names(self) -> set[str]:
-        return {*self._exact, *self._members}
+        self.last_names = frozenset({*self._exact, *self._members})
 
     def names_exactly(self, last: str) -> bool:
         return last in self._exact
@@ -85,11 +82,10 @@ class Table(Generic[V]):
     def named(self, name: str, canonical: Callable[[str], str] = str) -> V | None:
         """The entry for a full name. `canonical` follows the profile's spelling to its origin."""
         owner, _, last = name.rpartition(".")
-        candidates = self._exact.get(last, {})
-        if name in candidates:
-            return candidates[name]
-        if owner != "*":
-            for spelling, value in candidates.items():
+        if candidates := self._exact.get(last):
+            if name in candidates:
+                return candidates[name]
+            for spelling, value in candidates.items() if owner != "*" else ():
                 if canonical(spelling) == name:
                     return value
         return self._modules.get(owner)

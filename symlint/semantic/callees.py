@@ -51,13 +51,16 @@ class Callee:
         return None
 
     def named_fact(self, table: Table[V]) -> V | None:
-        found = (table.named(name, self._canonical) for name in self.names)
-        return next((fact for fact in found if fact is not None), None)
+        for name in self.names:
+            if (fact := table.named(name, self._canonical)) is not None:
+                return fact
+        return None
 
     def member_fact(self, table: Table[V]) -> V | None:
-        return next(
-            (fact for fact in map(table.member, self._member_names) if fact is not None), None
-        )
+        for name in self._member_names:
+            if (fact := table.member(name)) is not None:
+                return fact
+        return None
 
     def fact(self, table: Table[V]) -> V | None:
         named = self.named_fact(table)

@@ -2,8 +2,8 @@
 
 import ast
 import bisect
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, get_args
 
 from symlint.semantic.flow import (
     Assumption,
@@ -71,14 +71,14 @@ class FlowGraph:
         return node
 
     def _bind(self, key: str, how: How, statement: ast.AST, value: ast.AST | None) -> Binding:
-        binding = Binding(self._current, self._next_serial(), key, how, statement, value)
-        binding.evaluated_at = self._current
-        self.bindings.setdefault(key, []).append(self._append(binding))
-        if how is How.IMPORT:
-            self.imports.append(binding)
+        self._serial += 1
+        before = self._current
+        binding = Binding(before, self._serial, key, how, statement, value, (), before)
+        self.bindings.setdefault(key, []).append(binding)
         if how is not How.MUTATED:
             self.bound.add(key)
-        if self._raising_points and self._current is not None:
+        if before is not None:
+            self._current = binding
             for points in self._raising_points:
                 points.append(binding)
         return binding
@@ -86,6 +86,9 @@ class FlowGraph:
     def _assign(
         self, target: ast.expr, how: How, statement: ast.AST, value: ast.AST | None
     ) -> None:
+        if type(target) is ast.Name:
+            self._bind(target.id, how, statement, value)
+            return
         before = self._current
         for place, steps in unpack(target):
             if isinstance(place, ast.Subscript) and (container := key_of(place.value)):
@@ -97,7 +100,7 @@ class FlowGraph:
 
     def _assume(self, start: Node | None, test: ast.expr, holds: bool) -> None:
         self._current = start
-        if isinstance(test, ast.Constant):
+        if type(test) is ast.Constant:
             self._current = start if bool(test.value) == holds else None
         elif start is not None:
             assumption = Assumption(start, self._next_serial(), test, holds)
@@ -119,7 +122,8 @@ class FlowGraph:
     def _block(self, statements: list[ast.stmt]) -> Node | None:
         for statement in statements:
             self._enter(statement)
-            self._statement(statement)
+            if add := _ADDERS.get(type(statement)):
+                add(self, statement)
         return self._current
 
     def _enter(self, statement: ast.stmt) -> None:
@@ -143,59 +147,61 @@ class FlowGraph:
                 how = How.VALUE if is_plain else How.OPAQUE
                 self._bind(node.target.id, how, statement, node.value)
 
-    def _statement(self, node: ast.stmt) -> None:
-        match node:
-            case ast.Assign():
-                for target in node.targets:
-                    self._assign(target, How.VALUE, node, node.value)
-            case ast.Expr(ast.Call(ast.Attribute(receiver, method)) as call):
-                if method in GROWING_METHODS and (key := key_of(receiver)):
-                    self._bind(key, How.MUTATED, node, call)
-            case ast.If():
-                self._if(node)
-            case ast.Return():
-                self.returns.append(node)
-                self._leave(node.lineno)
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                self._bind(node.name, How.DEFINITION, node, node)
-            case ast.Import() | ast.ImportFrom():
-                for alias in node.names:
-                    self._bind(
-                        alias.asname or alias.name.partition(".")[0], How.IMPORT, node, alias
-                    )
-            case ast.AnnAssign():
-                self._assign(node.target, How.DECLARED, node, node.value)
-            case ast.AugAssign():
-                self._assign(node.target, How.AUGMENTED, node, node.value)
-            case ast.Assert():
-                self.asserted.add(node.test)
-                self._assume(self._current, node.test, True)
-            case ast.Raise():
-                self._current = None
-            case ast.For() | ast.AsyncFor() | ast.While():
-                self._loop(node)
-            case ast.Break() | ast.Continue() if self._loops:
-                header, breaks = self._loops[-1]
-                if self._current is not None:
-                    (breaks if isinstance(node, ast.Break) else header.sources).append(
-                        self._current
-                    )
-                self._current = None
-            case ast.With() | ast.AsyncWith():
-                for item in node.items:
-                    if item.optional_vars:
-                        self._assign(item.optional_vars, How.OPAQUE, node, None)
-                self._block(node.body)
-            case ast.Try() | ast.TryStar():
-                self._try(node)
-            case ast.Match():
-                self._match(node)
-            case ast.Global() | ast.Nonlocal():
-                self.outer_names.update(dict.fromkeys(node.names, node))
-            case ast.Delete():
-                for target in node.targets:
-                    if isinstance(target, ast.Name):
-                        self._bind(target.id, How.OPAQUE, node, None)
+    def _assignment(self, node: ast.Assign) -> None:
+        for target in node.targets:
+            self._assign(target, How.VALUE, node, node.value)
+
+    def _declaration(self, node: ast.AnnAssign) -> None:
+        self._assign(node.target, How.DECLARED, node, node.value)
+
+    def _augmentation(self, node: ast.AugAssign) -> None:
+        self._assign(node.target, How.AUGMENTED, node, node.value)
+
+    def _expression(self, node: ast.Expr) -> None:
+        call = node.value
+        if type(call) is not ast.Call or type(method := call.func) is not ast.Attribute:
+            return
+        if method.attr in GROWING_METHODS and (key := key_of(method.value)):
+            self._bind(key, How.MUTATED, node, call)
+
+    def _return(self, node: ast.Return) -> None:
+        self.returns.append(node)
+        self._leave(node.lineno)
+
+    def _raise(self, _: ast.Raise) -> None:
+        self._current = None
+
+    def _definition(self, node: Definition) -> None:
+        self._bind(node.name, How.DEFINITION, node, node)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            name = alias.asname or alias.name.partition(".")[0]
+            self.imports.append(self._bind(name, How.IMPORT, node, alias))
+
+    def _assertion(self, node: ast.Assert) -> None:
+        self.asserted.add(node.test)
+        self._assume(self._current, node.test, True)
+
+    def _jump(self, node: ast.Break | ast.Continue) -> None:
+        if self._loops and self._current is not None:
+            header, breaks = self._loops[-1]
+            (breaks if isinstance(node, ast.Break) else header.sources).append(self._current)
+            self._current = None
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        for item in node.items:
+            if item.optional_vars:
+                self._assign(item.optional_vars, How.OPAQUE, node, None)
+        self._block(node.body)
+
+    def _outer_names(self, node: ast.Global | ast.Nonlocal) -> None:
+        self.outer_names.update(dict.fromkeys(node.names, node))
+
+    def _deletion(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            if isinstance(target, ast.Name):
+                self._bind(target.id, How.OPAQUE, node, None)
 
     def _if(self, node: ast.If) -> None:
         entry, ends = self._current, []
@@ -203,9 +209,10 @@ class FlowGraph:
             start = self._current
             self._assume(start, node.test, True)
             self._block(node.body)
-            match node.body[-1]:
-                case ast.Expr(ast.Call(ast.Name() | ast.Attribute(attr="exit")) as call):
-                    self._append(PossibleExit(self._current, self._next_serial(), call))
+            if type(last := node.body[-1]) is ast.Expr:
+                match last.value:
+                    case ast.Call(ast.Name() | ast.Attribute(attr="exit")) as call:
+                        self._append(PossibleExit(self._current, self._next_serial(), call))
             ends.append(self._current)
             self._assume(start, node.test, False)
             if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
@@ -300,6 +307,28 @@ class FlowGraph:
                 self._bind(captured, How.VALUE, node, part[0]).steps = part[1]
             else:
                 self._bind(captured, How.OPAQUE, node, None)
+
+
+# A table, because `match` would try a dozen classes on every statement.
+_ADDERS: dict[type[ast.stmt], Callable[[FlowGraph, Any], None]] = {
+    ast.Assign: FlowGraph._assignment,
+    ast.AnnAssign: FlowGraph._declaration,
+    ast.AugAssign: FlowGraph._augmentation,
+    ast.Expr: FlowGraph._expression,
+    ast.If: FlowGraph._if,
+    ast.Return: FlowGraph._return,
+    ast.Raise: FlowGraph._raise,
+    ast.Assert: FlowGraph._assertion,
+    ast.Match: FlowGraph._match,
+    ast.Delete: FlowGraph._deletion,
+    **dict.fromkeys(get_args(Definition), FlowGraph._definition),
+    **dict.fromkeys((ast.Import, ast.ImportFrom), FlowGraph._import),
+    **dict.fromkeys((ast.For, ast.AsyncFor, ast.While), FlowGraph._loop),
+    **dict.fromkeys((ast.Break, ast.Continue), FlowGraph._jump),
+    **dict.fromkeys((ast.With, ast.AsyncWith), FlowGraph._with),
+    **dict.fromkeys((ast.Try, ast.TryStar), FlowGraph._try),
+    **dict.fromkeys((ast.Global, ast.Nonlocal), FlowGraph._outer_names),
+}
 
 
 def _test_of(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:

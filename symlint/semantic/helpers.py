@@ -39,14 +39,15 @@ def dividing_names(cx: Inference) -> set[str]:
         if isinstance(ancestor, FunctionNode)
         and (ancestor.end_lineno or 0) - ancestor.lineno < LONGEST_HELPER
     )
-    called = cx.outline.calls_by_name
-    callees = [call.func for call in cx.outline.all(ast.Call)]
-    receivers = {last_name(node.value) for node in callees if type(node) is ast.Attribute}
+    called, receivers = cx.outline.calls_by_name, cx.outline.receivers
     for statement in cx.outline.all(ast.ImportFrom):
         source = cx.module.absolute_name(statement)
+        exported: set[str] | None = None
         for alias in statement.names if source else ():
             local = alias.asname or alias.name
-            if local in called and alias.name in _dividing_in_module(cx, source):
+            if local in called and exported is None:
+                exported = _dividing_in_module(cx, source)
+            if local in called and alias.name in (exported or ()):
                 names.add(local)
             elif local in receivers:
                 names |= _dividing_in_module(cx, f"{source}.{alias.name}")
@@ -70,12 +71,11 @@ def _dividing_in(cx: Inference, path: str) -> set[str]:
 
 def _divisions(locator: Locator) -> list[_Division]:
     outline = locator.outline
-    operators: list[ast.BinOp | ast.AugAssign] = [
-        *outline.all(ast.BinOp),
-        *outline.all(ast.AugAssign),
+    return [
+        *outline.with_operator(ast.BinOp, ast.FloorDiv),
+        *outline.with_operator(ast.AugAssign, ast.FloorDiv),
+        *outline.calls("divmod"),
     ]
-    divisions = [node for node in operators if isinstance(node.op, ast.FloorDiv)]
-    return [*divisions, *outline.calls("divmod")]
 
 
 def _operands(node: _Division) -> list[ast.expr]:

@@ -67,9 +67,7 @@ class Module:
 
     @lazy
     def walrus_lines(self) -> list[int]:
-        if ":=" not in self.source.text:
-            return []
-        return [number for number, line in enumerate(self.source.lines, 1) if ":=" in line]
+        return self.source.lines_with(":=")
 
     @lazy
     def shape_shifters(self) -> list[str]:
@@ -98,8 +96,9 @@ class Module:
             scopes = [self.scope]
             for part in filter(None, scope_path.split(".")):
                 scopes = [inner for outer in scopes for inner in outer.definitions(part)]
-            texts = [repr(self.location), *(repr(self._texts(scope, name)) for scope in scopes)]
-            self._fingerprints[key] = digest_of(repr(texts).encode())
+            texts = [text for scope in scopes for text in self._texts(scope, name)]
+            joined = "\0".join([repr(self.location), *texts])  # no source holds a NUL
+            self._fingerprints[key] = digest_of(joined.encode(errors="surrogatepass"))
         return self._fingerprints[key]
 
     def _texts(self, scope: Scope, name: str) -> list[str]:

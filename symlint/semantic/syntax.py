@@ -3,7 +3,8 @@
 import ast
 import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from symlint.lazy import lazy
@@ -20,6 +21,7 @@ _LEAF_FIELDS = frozenset(
     | {"is_lazy"}
 )
 _LEAF_NODES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
+_NESTED = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda})
 
 
 class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
@@ -39,6 +41,7 @@ class Outline:
         self.parents: dict[ast.AST, ast.AST] = {}
         self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
         self._names: dict[str, list[ast.Name]] = defaultdict(list)
+        self._by_operator: dict[type[ast.AST], dict[type[ast.AST], list[Any]]] = {}
         self._sorted_names: set[str] = set()
         self._bound_locally: dict[str, bool] = {}
         self._add(tree)
@@ -112,9 +115,9 @@ class Outline:
     def is_bound_locally(self, name: str) -> bool:
         """Whether any function or class of the tree may bind a name. Needs no flow graph."""
         if name not in self._bound_locally:
-            self._bound_locally[name] = name in self._declared_locally or any(
-                type(mention.ctx) is not ast.Load for mention in self._names.get(name, ())
-            )
+            contexts = map(type, map(attrgetter("ctx"), self._names.get(name, ())))
+            is_declared = name in self._declared_locally
+            self._bound_locally[name] = is_declared or not {ast.Load}.issuperset(contexts)
         return self._bound_locally[name]
 
     @lazy
@@ -135,14 +138,39 @@ class Outline:
 
     @lazy
     def calls_by_name(self) -> dict[str, list[ast.Call]]:
-        calls: dict[str, list[ast.Call]] = {}
+        return self._calls[0]
+
+    @lazy
+    def receivers(self) -> set[str]:
+        """`b` for each `b.c()` and `a.b.c()`."""
+        return self._calls[1]
+
+    @lazy
+    def _calls(self) -> tuple[dict[str, list[ast.Call]], set[str]]:
+        calls: dict[str, list[ast.Call]] = defaultdict(list)
+        receivers = set()
         for call in self.all(ast.Call):
-            calls.setdefault(last_name(call.func), []).append(call)
-        return calls
+            callee = call.func
+            if type(callee) is ast.Attribute:
+                calls[callee.attr].append(call)
+                receivers.add(last_name(callee.value))
+            else:
+                calls[callee.id if type(callee) is ast.Name else ""].append(call)
+        return dict(calls), receivers
+
+    def with_operator(self, kind: type[N], operator: type[ast.AST]) -> list[N]:
+        """The operations, or the comparisons, in which an operator occurs."""
+        if kind not in self._by_operator:
+            groups = self._by_operator[kind] = defaultdict(list)
+            for node in self._by_kind.get(kind, ()):
+                for found in node.ops if kind is ast.Compare else (node.op,):
+                    groups[type(found)].append(node)
+        return self._by_operator[kind].get(operator, [])
 
 
-def start_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
-    return node.lineno, node.col_offset
+start_of: Callable[[ast.expr | ast.stmt | ast.pattern], tuple[int, int]] = attrgetter(
+    "lineno", "col_offset"
+)
 
 
 def end_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
@@ -158,15 +186,15 @@ def first_line(statement: ast.stmt) -> int:
 
 def last_name(node: ast.AST) -> str:
     """`c` for `c` and for `a.b.c`."""
-    if isinstance(node, ast.Name):
+    if type(node) is ast.Name:
         return node.id
-    return node.attr if isinstance(node, ast.Attribute) else ""
+    return node.attr if type(node) is ast.Attribute else ""
 
 
 def integer_literal(node: ast.AST | None) -> int | None:
+    if type(node) is ast.Constant:
+        return node.value if type(node.value) is int else None
     match node:
-        case ast.Constant(int(value)) if not isinstance(value, bool):
-            return value
         case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
             return -value
     return None
@@ -174,11 +202,11 @@ def integer_literal(node: ast.AST | None) -> int | None:
 
 def key_of(node: ast.AST) -> str | None:
     """The spelling of a place whose type flow can follow: `x`, `x.a`, `x[0]`, `x.getter()`."""
-    if isinstance(node, ast.Name):
+    if type(node) is ast.Name:
         return node.id
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         base, suffix = node.value, f".{node.attr}"
-    elif isinstance(node, ast.Subscript):
+    elif type(node) is ast.Subscript:
         literal = integer_literal(node.slice)
         if isinstance(node.slice, ast.Constant) or literal is not None:
             index: str | None = repr(getattr(node.slice, "value", literal))
@@ -187,7 +215,7 @@ def key_of(node: ast.AST) -> str | None:
         if index is None:
             return None
         base, suffix = node.value, f"[{index}]"
-    elif isinstance(node, ast.Call) and not node.args and not node.keywords:
+    elif type(node) is ast.Call and not node.args and not node.keywords:
         base, suffix = node.func, "()"
     else:
         return None
@@ -223,11 +251,20 @@ def decorator_names(node: Definition) -> list[str]:
     ]
 
 
+def children_of(node: ast.AST) -> list[ast.AST]:
+    """A quicker `ast.iter_child_nodes`, without the operators and the contexts."""
+    children: list[ast.AST] = []
+    for name in _CHILD_FIELDS[type(node)]:
+        if child := getattr(node, name, None):
+            children += filter(None, child) if type(child) is list else (child,)
+    return children
+
+
 def walk_own(root: ast.AST) -> Iterator[ast.AST]:
     """The nodes under `root` that do not belong to a nested function or class."""
-    stack = list(ast.iter_child_nodes(root))
+    stack = children_of(root)
     while stack:
         node = stack.pop()
         yield node
-        if not isinstance(node, (Definition, ast.Lambda)):
-            stack.extend(ast.iter_child_nodes(node))
+        if type(node) not in _NESTED:
+            stack += children_of(node)

@@ -12,6 +12,7 @@ from symlint.semantic.workspace import Workspace
 _CALL = re.compile(rb"\b(\w++)\(")
 _FUNCTION = re.compile(rb"\n(?:async )?def (\w+)")
 _FUNCTION_END = re.compile(rb"\n[A-Za-z_@]")
+_FEW_NAMES = 20  # for which a search each is quicker than listing all calls
 
 LONGEST_HELPER = 40
 """In lines. Following calls into longer functions costs much time and finds little."""
@@ -74,7 +75,9 @@ def dividing_functions(workspace: Workspace, path: str) -> str:
     names = {
         n for n, body in bodies if body.count(b"//") > body.count(b"://") or b"divmod(" in body
     }
-    names |= {name for name, body in bodies if names and not names.isdisjoint(_CALL.findall(body))}
+    if len(names) <= _FEW_NAMES:
+        bodies = [(name, body) for name, body in bodies if any(map(body.__contains__, names))]
+    names |= {name for name, body in bodies if not names.isdisjoint(_CALL.findall(body))}
     return b" ".join(sorted(names)).decode(errors="replace")
 
 

@@ -15,6 +15,7 @@ from symlint.lazy import lazy
 from symlint.source.errors import SourceError
 
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
+_OTHER_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # for `str.splitlines`, but not for Python
 
 Located = ast.expr | ast.stmt | ast.pattern | ast.alias | ast.keyword | ast.arg | ast.excepthandler
 
@@ -37,8 +38,9 @@ class LineTable:
 
     @lazy
     def lines(self) -> list[str]:
-        # `str.splitlines` would also break at form feeds and U+2028, which Python does not.
-        return io.StringIO(self.text, newline="").readlines()
+        if any(map(self.text.__contains__, _OTHER_BREAKS)):
+            return io.StringIO(self.text, newline="").readlines()
+        return self.text.splitlines(keepends=True)
 
     @lazy
     def _starts(self) -> list[int]:
