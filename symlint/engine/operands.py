@@ -8,6 +8,7 @@ from symlint.model import Model
 from symlint.semantic import class_tests
 from symlint.semantic import types as t
 from symlint.semantic.scopes import Scope
+from symlint.semantic.syntax import children_of
 from symlint.semantic.uses import values_of
 
 
@@ -26,7 +27,7 @@ def _has_symbolic_operand(model: Model, node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         operands = [*node.args, *(keyword.value for keyword in node.keywords)]
     else:
-        operands = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        operands = [child for child in children_of(node) if isinstance(child, ast.expr)]
     is_format = isinstance(node, ast.BinOp) and isinstance(getattr(node.left, "value", 0), str)
     return not is_format and any(t.holds_symbolic(model.inference.type_of(o)) for o in operands)
 

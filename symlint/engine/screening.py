@@ -83,7 +83,9 @@ class Screening:
             return self._outline.all(kind)
         if screen.operators:
             operators = (_OPERATORS[operator] for operator in screen.operators)
-            return [node for found in operators for node in self._outline.with_operator(kind, found)]
+            return [
+                node for found in operators for node in self._outline.with_operator(kind, found)
+            ]
         if (spellings := self._spellings(screen)) is None:
             return self._outline.all(kind)
         if kind is ast.Call:

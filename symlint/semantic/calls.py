@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,7 @@ def _result(cx: Inference, atom: Atom, call: ast.Call, env: Env) -> Type:
 
 
 def _from_profile(cx: Inference, fact: ast.expr, call: ast.Call, env: Env) -> Type:
-    if not any(getattr(node, "id", "").startswith("derived") for node in ast.walk(fact)):
+    if not _is_derived(fact):
         result = cx.annotations.from_profile(fact)
         is_signed = any(
             keyword.arg in ("positive", "nonnegative")
@@ -47,6 +48,11 @@ def _from_profile(cx: Inference, fact: ast.expr, call: ast.Call, env: Env) -> Ty
             return t.made_concrete(derived_from(cx.infer(call.args[0], env)))
         return t.map_leaves(result, lambda a: t.SIZE[0] if is_signed and a == t.EXPR[0] else a)
     return cx.annotations.from_profile(fact, _arguments(cx, call, env))
+
+
+@functools.cache
+def _is_derived(fact: ast.expr) -> bool:
+    return any(getattr(node, "id", "").startswith("derived") for node in ast.walk(fact))
 
 
 def _arguments(cx: Inference, call: ast.Call, env: Env) -> Type:

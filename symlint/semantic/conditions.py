@@ -14,19 +14,19 @@ def tested_keys(test: ast.expr, held_in: Callable[[str], ast.expr | None]) -> fr
     keys: set[str | None] = set()
     conditions = [test]
     for node in conditions:
-        if isinstance(node, ast.BoolOp):
+        if type(node) is ast.BoolOp:
             conditions += node.values
-        elif isinstance(node, ast.UnaryOp):
+        elif type(node) is ast.UnaryOp:
             conditions.append(node.operand)
-        elif isinstance(node, ast.Compare):
+        elif type(node) is ast.Compare:
             conditions += _compared(node)
-        elif isinstance(node, ast.Name):
+        elif type(node) is ast.Name:
             if node.id not in keys and (held := held_in(node.id)):
                 conditions.append(held)
             keys.add(node.id)
-        elif isinstance(node, ast.NamedExpr):
+        elif type(node) is ast.NamedExpr:
             conditions += [node.target, node.value]
-        elif isinstance(node, ast.Call) and node.args:
+        elif type(node) is ast.Call and node.args:
             name = getattr(node.func, "id", None)
             if name in ("bool", "len", "type"):
                 conditions.append(node.args[0])
@@ -51,6 +51,8 @@ def _compared(node: ast.Compare) -> list[ast.expr]:
 
 def keys_within(node: ast.expr) -> list[str]:
     """The key of a variable, or those of the variables that a collection is made of."""
+    if type(node) is ast.Name:
+        return [node.id]
     parts: list[ast.expr]
     if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
         parts = node.elts

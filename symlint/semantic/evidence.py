@@ -4,6 +4,7 @@ Inference learns about other files only through a Witness, which notes each ques
 answer. Cached findings stand for as long as all the answers do.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -91,13 +92,15 @@ class Witness:
     def __init__(self, workspace: Workspace, checked: Module) -> None:
         self._workspace = workspace
         self._checked = checked
-        self._asked: dict[str, set[str]] = {}
+        self._answers: dict[str, dict[str, str]] = defaultdict(dict)
         self._looked_up: set[tuple[Scope, str]] = set()
 
     def ask(self, kind: str, path: str, *question: str) -> str:
         subject, text = f"{kind}:{path}", _SEPARATOR.join(question)
-        self._asked.setdefault(subject, set()).add(text)
-        return _answer(self._workspace, subject, text)
+        answers = self._answers[subject]
+        if text not in answers:
+            answers[text] = _answer(self._workspace, subject, text)
+        return answers[text]
 
     def module(self, path: str) -> Module | None:
         if path == self._checked.path:
@@ -112,11 +115,7 @@ class Witness:
     def evidence(self) -> Evidence:
         for scope, name in self._looked_up:
             self.ask("file", scope.module.path, "binding", scope.path, name)
-        workspace = self._workspace
         return {
-            subject: (
-                state_of(workspace, subject),
-                {question: _answer(workspace, subject, question) for question in sorted(asked)},
-            )
-            for subject, asked in sorted(self._asked.items())
+            subject: (state_of(self._workspace, subject), answers)
+            for subject, answers in self._answers.items()
         }

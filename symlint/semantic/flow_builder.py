@@ -18,6 +18,7 @@ from symlint.semantic.flow import (
 from symlint.semantic.syntax import (
     Definition,
     FunctionNode,
+    children_of,
     first_line,
     key_of,
     parameters_of,
@@ -128,7 +129,7 @@ class FlowGraph:
 
     def _enter(self, statement: ast.stmt) -> None:
         if self._walrus_lines and self._may_hold_walrus(statement):
-            for child in ast.iter_child_nodes(statement):
+            for child in children_of(statement):
                 if isinstance(child, (ast.expr, ast.withitem)) and type(statement) is not ast.While:
                     self._bind_walruses(child, statement)
         self.before[statement] = self._current

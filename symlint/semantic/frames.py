@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from symlint.semantic.flow import Assumption, Binding, How, Node, unpack
 from symlint.semantic.scopes import Scope
@@ -20,6 +20,7 @@ from symlint.semantic.syntax import (
 from symlint.semantic.types import Atom
 
 _INLINE = -1
+_HAS_INLINE_FLOW = frozenset({ast.BoolOp, ast.IfExp, ast.Lambda, *get_args(Comprehension)})
 _OPENS_A_SCOPE = frozenset({ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef})
 
 
@@ -113,6 +114,7 @@ class Locator:
         self.outline = outline or Outline(root.node)
         self._inline = inline
         self._scopes: dict[ast.AST, Scope] = {root.node: root}
+        self._scopes_around: dict[ast.stmt, Scope] = {}
         self._places: dict[ast.AST, tuple[Scope, Node | None]] = {}
 
     def scope_of(self, definition: ast.AST) -> Scope:
@@ -124,10 +126,13 @@ class Locator:
 
     def scope_around(self, node: ast.AST) -> Scope:
         parents = self.outline.parents
-        node = parents[self.outline.statement_of(node)]
-        while type(node) not in _OPENS_A_SCOPE:
-            node = parents[node]
-        return self.scope_of(node)
+        statement = self.outline.statement_of(node)
+        if statement not in self._scopes_around:
+            node = parents[statement]
+            while type(node) not in _OPENS_A_SCOPE:
+                node = parents[node]
+            self._scopes_around[statement] = self.scope_of(node)
+        return self._scopes_around[statement]
 
     def place(self, node: ast.AST) -> tuple[Scope, Node | None]:
         if node not in self._places:
@@ -139,9 +144,9 @@ class Locator:
             scope = self.scope_around(node)
             return scope, scope.graph.before[node]
         parent = self.outline.parents[node]
-        if isinstance(parent, ast.comprehension):
+        if type(parent) is ast.comprehension:
             parent = self.outline.parents[parent]
         scope, flow = self.place(parent)
-        if isinstance(parent, (ast.BoolOp, ast.IfExp, ast.Lambda, Comprehension)):
+        if type(parent) in _HAS_INLINE_FLOW:
             return scope, self._inline.within(scope, parent, flow).get(node, flow)
         return scope, scope.graph.before.get(node, flow)

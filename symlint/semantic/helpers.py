@@ -17,6 +17,7 @@ from symlint.semantic.syntax import (
     decorator_names,
     last_name,
     parameters_of,
+    walk,
 )
 from symlint.semantic.text_search import LONGEST_HELPER
 
@@ -110,7 +111,7 @@ def _arguments_behind(
     names, pending = set[str](), list[ast.AST](_operands(division))
     pending += [a for a in locator.outline.ancestors(division) if isinstance(a, Comprehension)]
     for root in pending:
-        for name in {node.id for node in ast.walk(root) if isinstance(node, ast.Name)} - names:
+        for name in {node.id for node in walk(root) if isinstance(node, ast.Name)} - names:
             names.add(name)
             for binding in helper.graph.bindings.get(name, ()):
                 is_mutation = binding.how is How.MUTATED

@@ -42,6 +42,8 @@ class Inference:
         self.solve = self._solver.solve
         self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self.sympy_uses: dict[ast.expr, ast.expr | None] = {}
+        self.open_classes: dict[Scope, bool] = {}
+        self.version_names: dict[tuple[str, int], bool] = {}
         self.readers: dict[tuple[Scope, str], dict[ast.AST | None, list[ast.expr]]] = {}
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
         self._applications: dict[ast.expr, ast.Call] = {}
@@ -97,7 +99,7 @@ class Inference:
         return self.callee(node, self.env_at(node, hinted=False))
 
     def infer(self, node: ast.expr, env: Env) -> Type:
-        if isinstance(node, ast.Constant):
+        if type(node) is ast.Constant:
             return constant_type(node.value)
         return self.solve((node, env), lambda: self._infer(node, env))
 
@@ -112,7 +114,7 @@ class Inference:
             hint = usage_hints.hint_for(self, node, place)
             if hint:
                 found = variables.type_of_place(self, env, place, t.either(base, hint))
-        if len(found) == 1 and isinstance(found[0], t.WITHOUT_EVIDENCE):
+        if t.WITHOUT_EVIDENCE.issuperset(map(type, found)):
             return found
         return t.stamped(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
 

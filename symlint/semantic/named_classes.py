@@ -9,7 +9,7 @@ from symlint.semantic.inference import Inference
 from symlint.semantic.known_tests import reads_of
 from symlint.semantic.resolver import Variable
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import key_of, last_name
+from symlint.semantic.syntax import key_of, last_name, walk
 from symlint.semantic.types import Named
 
 NamedClass: TypeAlias = Scope | str
@@ -147,7 +147,7 @@ def tests_of_same_subject(cx: Inference, test: ast.AST) -> Iterator[ast.AST]:
     subject = _parts(cx, test)[0]
     scope = cx.locator.scope_around(test)
     root = scope.node if scope.is_function else cx.outline.statement_of(test)
-    for node in ast.walk(root):
+    for node in walk(root):
         name = last_name(node.func) if isinstance(node, ast.Call) else ""
         if isinstance(node, ast.MatchClass) or name in ("isinstance", "issubclass", *_SEARCHES):
             other = _parts(cx, node)[0]

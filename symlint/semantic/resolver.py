@@ -68,7 +68,8 @@ class Resolver:
         self._canonical: dict[str, str] = {}
         self._lookups: dict[tuple[Scope, str], Symbol] = {}
         self._imports: dict[Binding, Symbol] = {}
-        self._following: set[object] = set()
+        self._origins: dict[Variable, Symbol] = {}
+        self._following: set[Variable | None] = set()
 
     def bindings(self, scope: Scope, name: str) -> list[Binding]:
         self.witness.note_lookup(scope, name)
@@ -107,7 +108,12 @@ class Resolver:
     def symbol(self, scope: Scope, node: ast.AST) -> Symbol | None:
         """What a dotted name stands for, through imports and plain aliases."""
         if isinstance(node, ast.Name):
-            return self.follow(self.lookup(scope, node.id))
+            found = self.lookup(scope, node.id)
+            if self._following or not isinstance(found, Variable):
+                return self.follow(found)  # what a cycle finds is not for keeping
+            if found not in self._origins:
+                self._origins[found] = self.follow(found)
+            return self._origins[found]
         if isinstance(node, ast.Attribute) and (owner := self.symbol(scope, node.value)):
             return self._attribute(owner, node.attr)
         return None
@@ -223,7 +229,7 @@ class Resolver:
         return self._members[key]
 
     def _follow_afresh(self, variable: Variable) -> Symbol:
-        outer, self._following = self._following, set()
+        outer, self._following = self._following, {None}
         try:
             return self.follow(variable)
         finally:
@@ -277,7 +283,7 @@ class Resolver:
         return self._modules[key]
 
     def _submodule(self, package: Namespace, name: str) -> Namespace | None:
-        folder, filename = os.path.split(package.path)
+        folder, _, filename = package.path.rpartition(os.sep)
         if not package.path.endswith(".py"):
             folder = package.path
         elif filename != "__init__.py":

@@ -97,6 +97,9 @@ class Outline:
 
     def spellings(self, root: str, key: str, within: ast.AST) -> Iterator[ast.expr]:
         """The expressions spelled `key`, which starts with the name `root`."""
+        if key == root:
+            yield from self.mentions(root, within)
+            return
         for mention in self.mentions(root, within):
             node: ast.AST = mention
             while isinstance(node, ast.expr) and (found := key_of(node)) and key.startswith(found):
@@ -258,6 +261,14 @@ def children_of(node: ast.AST) -> list[ast.AST]:
         if child := getattr(node, name, None):
             children += filter(None, child) if type(child) is list else (child,)
     return children
+
+
+def walk(root: ast.AST) -> Iterator[ast.AST]:
+    """Breadth first, as `ast.walk` is."""
+    nodes = [root]
+    for node in nodes:
+        nodes += children_of(node)
+        yield node
 
 
 def walk_own(root: ast.AST) -> Iterator[ast.AST]:

@@ -58,9 +58,8 @@ class Origin(NamedTuple):
     """The outermost function, or else the module, for whose reader this is evidence."""
 
 
-@dataclass(unsafe_hash=True, slots=True)
 class Unknown:
-    pass
+    """There is one of these, in UNKNOWN."""
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -161,8 +160,9 @@ Atom: TypeAlias = (
 )
 Type: TypeAlias = tuple[Atom, ...]
 
-_CONTAINERS = (Collection, Tuple, Mapping)
-WITHOUT_EVIDENCE = (Unknown, Named, Namespace, Class, Function, Foreign)
+_CONTAINERS = frozenset({Collection, Tuple, Mapping})
+_MERGING = _CONTAINERS | {Number}
+WITHOUT_EVIDENCE = frozenset({Unknown, Named, Namespace, Class, Function, Foreign})
 """The atoms that neither have an origin nor hold others that do."""
 
 NEVER: Type = ()
@@ -181,15 +181,15 @@ NUMERAL: Type = (Number(Kind.NUMERAL),)
 
 def union(types: Iterable[Type]) -> Type:
     """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
-    inhabited = list(filter(None, types))
-    if len(inhabited) == 1 and len(inhabited[0]) == 1:
-        return inhabited[0]
+    atoms = [atom for type_ in types for atom in type_]
+    if len(atoms) < 2:
+        return tuple(atoms)
     merged: dict[object, Atom] = {}
-    for type_ in inhabited:
-        for atom in type_:
-            shape = _shape(atom)
-            earlier = merged.get(shape)
-            merged[shape] = atom if earlier is None else _merge(earlier, atom)
+    for atom in atoms:
+        shape = _shape(atom) if type(atom) in _MERGING else atom
+        earlier = merged.setdefault(shape, atom)
+        if earlier is not atom and shape is not atom:
+            merged[shape] = _merge(earlier, atom)
     if len(merged) > _MOST_TUPLES and sum(type(shape) is int for shape in merged) > _MOST_TUPLES:
         return union((_as_collection(atom),) for atom in merged.values())
     return tuple(merged.values())
@@ -208,7 +208,7 @@ def _shape(atom: Atom) -> object:
         return atom.kind
     if isinstance(atom, Tuple):
         return len(atom.items)
-    return type(atom) if isinstance(atom, (Collection, Mapping)) else atom
+    return type(atom)
 
 
 def _merge(first: Atom, second: Atom) -> Atom:
@@ -264,9 +264,11 @@ def _map_contents(atom: Atom, change: Callable[[Type], Type]) -> Atom:
 
 def map_leaves(type_: Type, change: Callable[[Atom], Atom]) -> Type:
     """Apply `change` to every atom that is not a container, at any depth."""
+    if len(type_) == 1 and type(type_[0]) not in _CONTAINERS:
+        return (change(type_[0]),)
     changed = [
         _map_contents(atom, lambda inner: map_leaves(inner, change))
-        if isinstance(atom, _CONTAINERS)
+        if type(atom) in _CONTAINERS
         else change(atom)
         for atom in type_
     ]
@@ -295,7 +297,7 @@ def stamped(type_: Type, origin: Origin) -> Type:
     """Give `origin` to the atoms whose evidence lies out of its reader's sight."""
 
     def stamp(atom: Atom) -> Atom:
-        if not (isinstance(atom, Instance) or (isinstance(atom, Number) and atom.is_sympy)):
+        if not (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)):
             return atom
         if atom.origin is not None and atom.origin.owner is origin.owner:
             return atom

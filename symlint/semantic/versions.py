@@ -56,14 +56,7 @@ def _may_be_version(cx: Inference, node: ast.expr, depth: int = 0) -> bool:
         case ast.JoinedStr():
             return True
         case ast.Name(name) if depth < 2:
-            parents = (cx.outline.parents[mention] for mention in cx.outline.mentions(name))
-            parts = [
-                parent.value
-                for parent in parents
-                if isinstance(parent, (ast.Assign, ast.AnnAssign)) and parent.value
-                if last_name(parent.value) != name
-            ]
-            depth += 1
+            return _may_hold_version(cx, name, depth + 1)
         case ast.Call(ast.Name("str" | "getattr" | "tuple" | "list"), arguments):
             parts = arguments
         case ast.Call(ast.Attribute(inner, method)) if method in _KEEPS_TEXT:
@@ -75,6 +68,17 @@ def _may_be_version(cx: Inference, node: ast.expr, depth: int = 0) -> bool:
         case _:
             return False
     return any(_may_be_version(cx, part, depth) for part in parts)
+
+
+def _may_hold_version(cx: Inference, name: str, depth: int) -> bool:
+    if (name, depth) not in cx.version_names:
+        parents = (cx.outline.parents[mention] for mention in cx.outline.mentions(name))
+        cx.version_names[name, depth] = any(
+            last_name(parent.value) != name and _may_be_version(cx, parent.value, depth)
+            for parent in parents
+            if isinstance(parent, (ast.Assign, ast.AnnAssign)) and parent.value
+        )
+    return cx.version_names[name, depth]
 
 
 def _is_version_value(cx: Inference, node: ast.expr, depth: int) -> bool:
