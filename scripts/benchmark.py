@@ -153,7 +153,7 @@ def torch(table: Table, _: Path) -> None:
     unit = "its parse", lambda: parse_time(root / "torch")
     for jobs in (1, 2):
         command = [*SYMLINT, "--no-cache", f"--jobs={jobs}", "torch"]
-        table.row(f"torch 2.13.0, --jobs {jobs}", lambda c=command: measure(c, root), unit, 3)
+        table.row(f"torch 2.13.0, --jobs {jobs}", lambda c=command: measure(c, root), unit)
 
 
 def functions(count: int) -> Iterator[str]:

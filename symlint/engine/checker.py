@@ -20,8 +20,9 @@ from symlint.rule import Report, Rule
 from symlint.semantic.evidence import Witness
 from symlint.semantic.inference import Inference
 from symlint.semantic.modules import Module
+from symlint.semantic.outline import Outline
 from symlint.semantic.resolver import Resolver
-from symlint.semantic.syntax import Definition, Outline
+from symlint.semantic.syntax import Definition
 from symlint.semantic.text_search import text_imports
 from symlint.semantic.workspace import Workspace
 from symlint.source import TOO_DEEP, SourceError

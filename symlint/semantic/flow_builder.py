@@ -15,6 +15,7 @@ from symlint.semantic.flow import (
     Unpacking,
     unpack,
 )
+from symlint.semantic.patterns import as_test, is_decided_by_class
 from symlint.semantic.syntax import (
     Definition,
     FunctionNode,
@@ -272,7 +273,7 @@ class FlowGraph:
     def _match(self, node: ast.Match) -> None:
         entry, ends = self._current, []
         for case in node.cases:
-            start, test = self._current, _test_of(case.pattern, node.subject)
+            start, test = self._current, as_test(case.pattern, node.subject)
             self.before[case.pattern] = start
             if test:
                 self._assume(start, test, True)
@@ -282,7 +283,7 @@ class FlowGraph:
                 self._assume(self._current, case.guard, True)
             ends.append(self._block(case.body))
             self._current = start
-            if test and not case.guard and _is_decided_by_class(case.pattern):
+            if test and not case.guard and is_decided_by_class(case.pattern):
                 self._assume(start, test, False)
         self._join(entry, [*ends, self._current])
 
@@ -330,33 +331,3 @@ _ADDERS: dict[type[ast.stmt], Callable[[FlowGraph, Any], None]] = {
     **dict.fromkeys((ast.Try, ast.TryStar), FlowGraph._try),
     **dict.fromkeys((ast.Global, ast.Nonlocal), FlowGraph._outer_names),
 }
-
-
-def _test_of(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
-    """The test of the subject's class or value that a pattern makes, as an expression."""
-    test: ast.expr
-    match pattern:
-        case ast.MatchClass():
-            callee = ast.copy_location(ast.Name("isinstance"), pattern)
-            test = ast.Call(callee, [subject, pattern.cls], [])
-        case ast.MatchValue(value):
-            test = ast.Compare(subject, [ast.Eq()], [value])
-        case ast.MatchAs(pattern=None):
-            test = ast.Constant(True)
-        case ast.MatchAs(pattern=ast.pattern() as inner):
-            return _test_of(inner, subject)
-        case ast.MatchOr():
-            tests = [found for part in pattern.patterns if (found := _test_of(part, subject))]
-            if len(tests) < len(pattern.patterns):
-                return None
-            test = ast.BoolOp(ast.Or(), tests)
-        case _:
-            return None
-    return ast.copy_location(test, pattern)
-
-
-def _is_decided_by_class(pattern: ast.pattern) -> bool:
-    if isinstance(pattern, ast.MatchClass):
-        return not pattern.patterns and not pattern.kwd_patterns
-    parts = [child for child in ast.iter_child_nodes(pattern) if isinstance(child, ast.pattern)]
-    return all(map(_is_decided_by_class, parts))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from symlint.semantic.flow import Assumption, Binding, How, Node, unpack
+from symlint.semantic.outline import Outline
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import (
     Comprehension,
     Definition,
     FunctionNode,
-    Outline,
     key_of,
     parameters_of,
     positional_parameters,

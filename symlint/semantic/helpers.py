@@ -43,12 +43,10 @@ def dividing_names(cx: Inference) -> set[str]:
     called, receivers = cx.outline.calls_by_name, cx.outline.receivers
     for statement in cx.outline.all(ast.ImportFrom):
         source = cx.module.absolute_name(statement)
-        exported: set[str] | None = None
-        for alias in statement.names if source else ():
-            local = alias.asname or alias.name
-            if local in called and exported is None:
-                exported = _dividing_in_module(cx, source)
-            if local in called and alias.name in (exported or ()):
+        aliases = {alias.asname or alias.name: alias for alias in statement.names if source}
+        exported = set() if called.keys().isdisjoint(aliases) else _dividing_in_module(cx, source)
+        for local, alias in aliases.items():
+            if local in called and alias.name in exported:
                 names.add(local)
             elif local in receivers:
                 names |= _dividing_in_module(cx, f"{source}.{alias.name}")

@@ -14,11 +14,11 @@ from symlint.semantic.callees import Callee
 from symlint.semantic.classes import Hierarchy
 from symlint.semantic.frames import CallSite, Env, Frame, InlineFlow, Locator
 from symlint.semantic.modules import Module
+from symlint.semantic.outline import Outline
 from symlint.semantic.reaching import Place
 from symlint.semantic.resolver import Resolver
 from symlint.semantic.scopes import Scope
 from symlint.semantic.solver import Solver
-from symlint.semantic.syntax import Outline
 from symlint.semantic.types import Type
 
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer

@@ -12,8 +12,8 @@ from symlint.profiles import Profile
 from symlint.semantic.evidence import Witness
 from symlint.semantic.flow import Binding, How
 from symlint.semantic.modules import Module
+from symlint.semantic.outline import Outline
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import Outline
 from symlint.semantic.types import Named, Namespace
 from symlint.semantic.workspace import is_environment
 
@@ -229,7 +229,7 @@ class Resolver:
         return self._members[key]
 
     def _follow_afresh(self, variable: Variable) -> Symbol:
-        outer, self._following = self._following, {None}
+        outer, self._following = self._following, {None}  # not empty: `member` is unfinished
         try:
             return self.follow(variable)
         finally:

@@ -8,8 +8,8 @@ import harness
 from symlint.profiles import ProfileChoice
 from symlint.semantic.evidence import Witness
 from symlint.semantic.inference import Inference
+from symlint.semantic.outline import Outline
 from symlint.semantic.resolver import Resolver
-from symlint.semantic.syntax import Outline
 from symlint.semantic.types import describe
 from symlint.semantic.workspace import Workspace
 

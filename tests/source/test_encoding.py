@@ -55,9 +55,10 @@ def test_undecodable_bytes_name_the_cause_and_place(data, cause, position):
     assert (raised.value.line, raised.value.column) == position
 
 
-def test_only_pythons_line_ends_break_lines():
-    source = Source("a = '\f\v\x1c\x85\u2028'\rb\r\n\fc\nd".encode())
-    assert source.lines == ["a = '\f\v\x1c\x85\u2028'\r", "b\r\n", "\fc\n", "d"]
+@pytest.mark.parametrize("separator", " \f\v\x1c\x1d\x1e\x85\u2028\u2029")
+def test_only_pythons_line_ends_break_lines(separator):
+    source = Source(f"a = '{separator}'\rb\r\nc\nd".encode())
+    assert source.lines == [f"a = '{separator}'\r", "b\r\n", "c\n", "d"]
     assert [source.newline_at(line) for line in range(1, 4)] == ["\r", "\r\n", "\n"]
 
 
