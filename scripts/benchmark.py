@@ -22,7 +22,7 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from releases import release_sources
 
-SYMLINT = [sys.executable, "-m", "symlint", "--output-format=concise"]
+SYMLINT = [sys.executable, "-m", "symlint"]
 PARSE = """
 import ast, gc, pathlib, sys, time, warnings
 warnings.simplefilter("ignore")

@@ -11,6 +11,15 @@ T = TypeVar("T")
 _FRAMES = 20_000
 _STACK_BYTES = 256 << 20
 _FIRST_FRAME_SLOTS = 1 << 17
+_LARGE_BLOCK = 31 << 20  # glibc takes no notice of one over 32 MB
+
+
+def keep_parser_memory() -> None:
+    """For a process of symlint's own. Spares each large file the mapping of fresh pages.
+
+    glibc returns freed memory to the system, except for twice the largest block that it has seen.
+    """
+    bytes(_LARGE_BLOCK)
 
 
 def run_deep(work: Callable[[], T]) -> T:

@@ -81,8 +81,8 @@ def are_disjoint(cx: Inference, held: Scope, tested: Scope) -> bool:
         return False
     locations = [module.location for module in (cx.module, held.module, tested.module)]
     trees = sorted({location.tree or location.root for location in locations})
-    passing = _descendants(cx, trees, tested.name)
-    return MIXED_IN not in passing and passing.isdisjoint(_descendants(cx, trees, held.name))
+    passing = _kin(cx, trees, "descendants", {tested.name})
+    return MIXED_IN not in passing and held.name not in _kin(cx, trees, "ancestors", passing)
 
 
 def _may_stand_in(cx: Inference, cls: Scope) -> bool:
@@ -117,11 +117,11 @@ def is_open_to_others(cx: Inference, test: ClassTest) -> bool:
     )
 
 
-def _descendants(cx: Inference, trees: list[str], name: str) -> set[str]:
-    found, searched = {name}, dict.fromkeys(trees, frozenset[str]())
+def _kin(cx: Inference, trees: list[str], question: str, found: set[str]) -> set[str]:
+    searched = dict.fromkeys(trees, frozenset[str]())
     while pending := [tree for tree in trees if searched[tree] != found]:
         for tree in pending:
-            answer = cx.resolver.witness.ask("tree", tree, "descendants", *sorted(found))
+            answer = cx.resolver.witness.ask("tree", tree, question, *sorted(found))
             found = found | set(answer.split())
             searched[tree] = frozenset(found)
     return found

@@ -37,12 +37,12 @@ def tree_imports(workspace: Workspace, tree: str, module: str) -> str:
 
 def descendants(workspace: Workspace, tree: str, *names: str) -> str:
     """The names themselves and all that derive from them, separated by spaces."""
-    below = index_of(workspace, tree).below
-    found, seen = list(names), set(names)
-    for parent in found:
-        found += (new := below.get(parent, set()) - seen)
-        seen |= new
-    return " ".join(sorted(seen))
+    return " ".join(sorted(index_of(workspace, tree).descendants(names)))
+
+
+def ancestors(workspace: Workspace, tree: str, *names: str) -> str:
+    """The names themselves and all that they derive from, separated by spaces."""
+    return " ".join(sorted(index_of(workspace, tree).ancestors(names)))
 
 
 def may_reexport(workspace: Workspace, tree: str, module: str, name: str) -> str:
@@ -113,6 +113,7 @@ TREE_QUESTIONS: dict[str, Callable[..., str]] = {
     for question in (
         tree_imports,
         descendants,
+        ancestors,
         may_reexport,
         star_importers_use,
         is_cleared,

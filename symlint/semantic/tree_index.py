@@ -7,8 +7,7 @@ not cost a search of all the others.
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from symlint.semantic.workspace import Workspace
 
@@ -28,26 +27,71 @@ _STAR = re.compile(rb"\*(?<=import \*)")
 _CLEARED = re.compile(rb"he_clear")
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
+_MOST_HELD_BYTES = 64_000_000
+_FEW_NAMES = 4  # looking for one costs a twelfth of searching a file for all its classes
 
 
 class TreeIndex:
     def __init__(self, workspace: Workspace, tree: str) -> None:
-        self.below: dict[str, set[str]] = defaultdict(set)
-        """For each name, the names of the classes that derive from it or that stand for it."""
         self.cleared: set[str] = set()
         self.star_importers: dict[str, list[str]] = defaultdict(list)
         """For the last name of a module, the files that star-import it."""
-        summaries = workspace.summaries_of(tree)
+        self._workspace = workspace
+        self._summaries = summaries = workspace.summaries_of(tree)
+        self._below: dict[str, set[str]] = defaultdict(set)
+        self._above: dict[str, set[str]] = defaultdict(set)
+        self._unsearched: dict[str, bytes | None] = {}
+        """The files not yet searched for classes, with the text of those that were just read."""
+        self._sought: set[str] = set()
+        room = _MOST_HELD_BYTES
         for path in workspace.files_under(tree):
+            text = None
             if path not in summaries or summaries[path][0] != workspace.digest(path):
                 text = workspace.read_or_empty(path)
-                summaries[path] = [workspace.digest(path), *_summary(text)]
-            _, derivations, cleared, starred = summaries[path]
-            for base, name in derivations:
-                self.below[base].add(name)
+                summaries[path] = [workspace.digest(path), *_cleared_and_starred(text), None]
+                room -= len(text)
+            _, cleared, starred, derivations = summaries[path]
             self.cleared.update(cleared)
             for module in starred:
                 self.star_importers[module].append(path)
+            if derivations is None:
+                self._unsearched[path] = text if room > 0 else None
+            else:
+                self._link(derivations)
+
+    def descendants(self, names: Iterable[str]) -> set[str]:
+        """The names, and those of the classes that derive from them or that stand for them."""
+        return self._reached(names, self._below)
+
+    def ancestors(self, names: Iterable[str]) -> set[str]:
+        return self._reached(names, self._above)
+
+    def _reached(self, names: Iterable[str], links: dict[str, set[str]]) -> set[str]:
+        found, new = set[str](), set(names)
+        while new:
+            self._search_for(new - self._sought - {MIXED_IN, ""})
+            found |= new
+            new = {linked for name in new for linked in links.get(name, ())} - found
+        return found
+
+    def _search_for(self, names: set[str]) -> None:
+        """Most runs ask about a class or two, and then only the files that name them matter."""
+        self._sought |= names
+        words = [name.encode() for name in names]
+        for path, text in list(self._unsearched.items()) if names else ():
+            if text is None:  # a tree that is checked again is worth indexing in full
+                text = self._workspace.read_or_empty(path)
+            elif len(self._sought) <= _FEW_NAMES and not any(map(text.__contains__, words)):
+                continue
+            derivations = [(base.decode(), name.decode()) for base, name in _derivations(text)]
+            self._summaries[path][-1] = derivations
+            self._link(derivations)
+            del self._unsearched[path]
+
+    def _link(self, derivations: list[tuple[str, str]]) -> None:
+        for base, name in derivations:
+            self._below[base].add(name)
+            self._above[name].add(base)
 
 
 def index_of(workspace: Workspace, tree: str) -> TreeIndex:
@@ -59,9 +103,8 @@ def index_of(workspace: Workspace, tree: str) -> TreeIndex:
     return answer
 
 
-def _summary(text: bytes) -> list[list[Any]]:
+def _cleared_and_starred(text: bytes) -> list[list[str]]:
     return [
-        [(base.decode(), name.decode()) for base, name in _derivations(text)],
         [_word_before(text, found, b".cac").decode() for found in _CLEARED.finditer(text)],
         [_word_before(text, found, b" import ").decode() for found in _STAR.finditer(text)],
     ]

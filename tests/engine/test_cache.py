@@ -55,8 +55,8 @@ def checked(monkeypatch):
     return names
 
 
-def cached(user, settings=None):
-    result = harness.check([user], settings, cache_dir=user.parent.parent / "cache")
+def cached(user, settings=None, folder="cache"):
+    result = harness.check([user], settings, cache_dir=user.parent.parent / folder)
     return [finding.expression for finding in result.findings]
 
 
@@ -106,13 +106,31 @@ def test_a_new_subclass_in_a_file_that_is_not_imported_shows(user):
     assert cached(user) == ALL_THREE
 
 
-def test_an_edit_searches_that_file_again_and_no_other(user, monkeypatch):
-    cached(user)
-    searched, summary = [], tree_index._summary
-    monkeypatch.setattr(tree_index, "_summary", lambda text: searched.append(text) or summary(text))
-    edit(user, "def halve", "def split")
-    assert cached(user) == ALL_THREE
-    assert searched == [user.read_bytes()]
+def test_the_tree_is_searched_for_classes_as_needed_and_no_text_twice(user, monkeypatch):
+    searched, search = [], tree_index._derivations
+    monkeypatch.setattr(tree_index, "_derivations", lambda t: searched.append(t) or search(t))
+    user.with_name("far.py").write_text("class Far: pass\n")
+
+    def searched_after(old, new):
+        searched.clear()
+        edit(user, old, new)
+        assert cached(user) == ALL_THREE
+        return searched
+
+    assert b"class Far: pass\n" not in searched_after("halve", "split")
+    assert b"class Far: pass\n" in searched_after("split", "share")
+    assert searched_after("share", "halve") == [user.read_bytes()]
+
+
+@pytest.mark.parametrize("length", [1, 3, 12])
+def test_a_common_subclass_is_found_through_any_number_of_files(user, length):
+    for end in ("Node", "Extra"):
+        for step in range(length):
+            text = f"class {end[0]}{step + 1}({f'{end[0]}{step}' if step else end}): pass\n"
+            user.with_name(f"{end}{step}.py").write_text(text)
+    assert cached(user, folder="first") == ALL_THREE
+    user.with_name("far.py").write_text(f"class Both(N{length}, E{length}): pass\n")
+    assert cached(user, folder="first") == cached(user, folder="second") == ALL_THREE[:2]
 
 
 @pytest.mark.parametrize("interloper", [b"", PermissionError()])
