@@ -82,10 +82,11 @@ class Table(Generic[V]):
     def named(self, name: str, canonical: Callable[[str], str] = str) -> V | None:
         """The entry for a full name. `canonical` follows the profile's spelling to its origin."""
         owner, _, last = name.rpartition(".")
-        if candidates := self._exact.get(last):
-            if name in candidates:
-                return candidates[name]
-            for spelling, value in candidates.items() if owner != "*" else ():
+        candidates = self._exact.get(last, {})
+        if name in candidates:
+            return candidates[name]
+        if owner != "*":
+            for spelling, value in candidates.items():
                 if canonical(spelling) == name:
                     return value
         return self._modules.get(owner)

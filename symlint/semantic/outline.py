@@ -137,7 +137,7 @@ class Outline:
                 calls[callee.attr].append(call)
                 receivers.add(last_name(callee.value))
             else:
-                calls[callee.id if type(callee) is ast.Name else ""].append(call)
+                calls[last_name(callee)].append(call)
         return dict(calls), receivers
 
     def with_operator(self, kind: type[N], operator: type[ast.AST]) -> list[N]:

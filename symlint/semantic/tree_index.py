@@ -75,7 +75,7 @@ class TreeIndex:
         return found
 
     def _search_for(self, names: set[str]) -> None:
-        """Most runs ask about a class or two, and then only the files that name them matter."""
+        """While few names have been asked about, only the files that hold one are searched."""
         self._sought |= names
         words = [name.encode() for name in names]
         for path, text in list(self._unsearched.items()) if names else ():

@@ -55,6 +55,10 @@ def test_undecodable_bytes_name_the_cause_and_place(data, cause, position):
     assert (raised.value.line, raised.value.column) == position
 
 
+def test_a_form_feed_may_start_a_line():
+    assert Source(b"b\r\n\fc\nd").lines == ["b\r\n", "\fc\n", "d"]
+
+
 @pytest.mark.parametrize("separator", " \f\v\x1c\x1d\x1e\x85\u2028\u2029")
 def test_only_pythons_line_ends_break_lines(separator):
     source = Source(f"a = '{separator}'\rb\r\nc\nd".encode())
