@@ -60,13 +60,7 @@ def names_an_open_class(cx: Inference, test: ClassTest) -> bool:
         elif cx.resolver.is_plainly_foreign(scope, node):
             return True
     classes = (cx.hierarchy.class_of(cx.resolver.symbol(scope, node)) for node in nodes)
-    return any(_is_open(cx, cls) for cls in classes if cls)
-
-
-def _is_open(cx: Inference, cls: Scope) -> bool:
-    if cls not in cx.open_classes:
-        cx.open_classes[cls] = not cx.hierarchy.is_plain(cls) or _may_stand_in(cx, cls)
-    return cx.open_classes[cls]
+    return not all(map(cx.hierarchy.has_plain_ancestry, filter(None, classes)))
 
 
 def are_related(cx: Inference, first: Scope, second: Scope) -> bool:
@@ -77,7 +71,9 @@ def are_related(cx: Inference, first: Scope, second: Scope) -> bool:
 
 def are_disjoint(cx: Inference, held: Scope, tested: Scope) -> bool:
     """Whether nothing that passes for a `held` can be a `tested`, in any tree in sight."""
-    if are_related(cx, held, tested) or not cx.hierarchy.is_plain(held) or _is_open(cx, tested):
+    if are_related(cx, held, tested) or not all(map(cx.hierarchy.is_plain, (held, tested))):
+        return False
+    if _may_stand_in(cx, tested):
         return False
     locations = [module.location for module in (cx.module, held.module, tested.module)]
     trees = sorted({location.tree or location.root for location in locations})

@@ -65,14 +65,16 @@ class Hierarchy:
             for ancestor in self.ancestry(cls).classes
         )
 
+    def has_plain_ancestry(self, cls: Scope) -> bool:
+        """Whether all its ancestors are in sight, and none has a metaclass. Reads no class body."""
+        classes, foreign = self.ancestry(cls)
+        return _PLAIN_BASES.issuperset(foreign) and not any(map(self._has_own_metaclass, classes))
+
     def is_plain(self, cls: Scope) -> bool:
         """Whether inheritance, all of it in sight, alone decides what its instances are."""
         if cls not in self._plain:
-            ancestry = self.ancestry(cls)
-            self._plain[cls] = (
-                _PLAIN_BASES.issuperset(ancestry.foreign)
-                and not any(map(self._has_own_metaclass, ancestry.classes))
-                and not any(self.has_member(cls, name) for name in _ALTERING_MEMBERS)
+            self._plain[cls] = self.has_plain_ancestry(cls) and not any(
+                self.has_member(cls, name) for name in _ALTERING_MEMBERS
             )
         return self._plain[cls]
 

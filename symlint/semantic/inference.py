@@ -42,7 +42,6 @@ class Inference:
         self.solve = self._solver.solve
         self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self.sympy_uses: dict[ast.expr, ast.expr | None] = {}
-        self.open_classes: dict[Scope, bool] = {}
         self.version_names: dict[tuple[str, int], bool] = {}
         self.readers: dict[tuple[Scope, str], dict[ast.AST | None, list[ast.expr]]] = {}
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}

@@ -127,13 +127,9 @@ class Resolver:
         root = self.lookup(scope, node.id) if isinstance(node, ast.Name) else None
         if not isinstance(root, Variable):
             return isinstance(root, Named)
-        match self.bindings(*root):
-            case [Binding(statement=ast.ImportFrom() as source, value=ast.alias(name))]:
-                origin = f"{scope.module.absolute_name(source)}.{name}"
-            case [Binding(value=ast.alias(name, renamed))]:
-                origin = name if renamed else root.name
-            case _:
-                return False
+        origins = {_imported_name(scope.module, binding) for binding in self.bindings(*root)}
+        if len(origins) != 1 or not (origin := origins.pop()):
+            return False
         is_opaque = self.is_opaque(".".join([origin, *reversed(attributes)]))
         package = origin.partition(".")[0]
         return is_opaque or bool(
@@ -317,6 +313,16 @@ class Resolver:
             yield above or os.sep
         if is_described:
             yield from self._environments
+
+
+def _imported_name(module: Module, binding: Binding) -> str | None:
+    """The dotted name that an import binds, as it is spelled."""
+    statement, alias = binding.statement, binding.value
+    if not isinstance(alias, ast.alias):
+        return None
+    if isinstance(statement, ast.ImportFrom):
+        return f"{module.absolute_name(statement)}.{alias.name}"
+    return alias.name if alias.asname else binding.key
 
 
 def _is_placeholder(binding: Binding) -> bool:
