@@ -50,7 +50,6 @@ class Screening:
         self._model = model
         self._outline = model.inference.outline
         self._wide_open = wide_open
-        self._named: dict[frozenset[str], list[ast.Attribute]] = {}
         self._is_in_text = functools.cache(model.inference.module.source.text.__contains__)
 
     def passing(self, screens: Iterable[Screen]) -> list[Node]:
@@ -93,12 +92,7 @@ class Screening:
             return [call for name in spellings & calls.keys() for call in calls[name]]
         if kind is ast.Name:
             return [node for name in spellings for node in self._outline.mentions(name)]
-        return list(self._attributes(frozenset(spellings)))
-
-    def _attributes(self, names: frozenset[str]) -> list[ast.Attribute]:
-        if names not in self._named:
-            self._named[names] = [n for n in self._outline.all(ast.Attribute) if n.attr in names]
-        return self._named[names]
+        return [node for name in spellings for node in self._outline.attributes(name)]
 
     def _strings(self) -> list[Node]:
         """Whole strings, not the parts of an f-string."""

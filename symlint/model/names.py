@@ -51,9 +51,8 @@ class NameQuestions(SyntaxQuestions):
     def _mentions_by_scope(self, name: str) -> dict[Scope, list[ast.expr]]:
         if name not in self._mentions:
             outline = self.inference.outline
-            attributes = [node for node in outline.all(ast.Attribute) if node.attr == name]
             self._mentions[name] = defaultdict(list)
-            for node in (*outline.mentions(name), *attributes):
+            for node in (*outline.mentions(name), *outline.attributes(name)):
                 self._mentions[name][self._scope(node)].append(node)
         return self._mentions[name]
 

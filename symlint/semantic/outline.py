@@ -2,9 +2,9 @@
 
 import ast
 import bisect
+from ast import Attribute, Call, Constant, Load, Name
 from collections import defaultdict
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from symlint.lazy import lazy
@@ -18,40 +18,62 @@ class Outline:
 
     def __init__(self, tree: ast.AST) -> None:
         self.parents: dict[ast.AST, ast.AST] = {}
+        self.calls_by_name: dict[str, list[ast.Call]] = defaultdict(list)
+        self.receivers: set[str] = set()
+        """`b` for each `b.c()` and `a.b.c()`."""
         self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
         self._names: dict[str, list[ast.Name]] = defaultdict(list)
+        self._attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
+        self._assigned: set[str] = set()
         self._by_operator: dict[type[ast.AST], dict[type[ast.AST], list[Any]]] = {}
         self._sorted_names: set[str] = set()
-        self._bound_locally: dict[str, bool] = {}
-        self._add(tree)
+        self._add(tree, tree)
+        del self.parents[tree]
 
-    def _add(self, node: ast.AST) -> None:
-        # Depth first, which is the order in which the nodes lie in memory.
-        kind, parents = type(node), self.parents
+    def _add(self, node: Any, parent: ast.AST) -> None:
+        # A later pass would find no node in the processor's cache, so this one notes all it can.
+        # It goes depth first, which is the order in which the nodes lie in memory.
+        self.parents[node] = parent
+        kind = type(node)
+        while kind is Attribute:
+            self._attributes[node.attr].append(node)
+            parent, node = node, node.value
+            self.parents[node] = parent
+            kind = type(node)
+        if kind is Name:
+            self._names[node.id].append(node)
+            if type(node.ctx) is not Load:
+                self._assigned.add(node.id)
+            return
         self._by_kind[kind].append(node)
-        for name in CHILD_FIELDS[kind]:
-            child = getattr(node, name, None)
-            if not child:
-                continue
-            if type(child) is ast.Name:
-                parents[child] = node
-                self._names[child.id].append(child)
-            elif type(child) is list:
-                for item in child:
-                    if type(item) is ast.Name:
-                        parents[item] = node
-                        self._names[item.id].append(item)
-                    elif item is not None:
-                        parents[item] = node
-                        self._add(item)
-            else:
-                parents[child] = node
-                self._add(child)
+        if kind is Call:
+            callee = node.func
+            if type(callee) is Attribute:
+                self.calls_by_name[callee.attr].append(node)
+                self.receivers.add(last_name(callee.value))
+            elif type(callee) is Name:
+                self.calls_by_name[callee.id].append(node)
+            for child in (callee, *node.args, *node.keywords):
+                self._add(child, node)
+        elif kind is not Constant:
+            for field in CHILD_FIELDS[kind]:
+                child = getattr(node, field, None)
+                if type(child) is list:
+                    for item in child:
+                        if item is not None:
+                            self._add(item, node)
+                elif child is not None:
+                    self._add(child, node)
 
     def all(self, kind: type[N]) -> list[N]:
-        if kind is ast.Name:
-            return cast("list[N]", [node for nodes in self._names.values() for node in nodes])
+        if kind is Name or kind is Attribute:
+            groups = self._names.values() if kind is Name else self._attributes.values()
+            return cast("list[N]", [node for nodes in groups for node in nodes])
         return self._by_kind.get(kind, [])
+
+    def attributes(self, name: str) -> list[ast.Attribute]:
+        """Each `anything.name`."""
+        return self._attributes.get(name, [])
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while (parent := self.parents.get(node)) is not None:
@@ -96,11 +118,7 @@ class Outline:
 
     def is_bound_locally(self, name: str) -> bool:
         """Whether any function or class of the tree may bind a name. Needs no flow graph."""
-        if name not in self._bound_locally:
-            contexts = map(type, map(attrgetter("ctx"), self._names.get(name, ())))
-            is_declared = name in self._declared_locally
-            self._bound_locally[name] = is_declared or not {ast.Load}.issuperset(contexts)
-        return self._bound_locally[name]
+        return name in self._assigned or name in self._declared_locally
 
     @lazy
     def _declared_locally(self) -> set[str | None]:
@@ -117,28 +135,6 @@ class Outline:
             if type(parents[parents[alias]]) is not ast.Module:
                 names.add(alias.asname or alias.name.partition(".")[0])
         return names
-
-    @lazy
-    def calls_by_name(self) -> dict[str, list[ast.Call]]:
-        return self._calls[0]
-
-    @lazy
-    def receivers(self) -> set[str]:
-        """`b` for each `b.c()` and `a.b.c()`."""
-        return self._calls[1]
-
-    @lazy
-    def _calls(self) -> tuple[dict[str, list[ast.Call]], set[str]]:
-        calls: dict[str, list[ast.Call]] = defaultdict(list)
-        receivers = set()
-        for call in self.all(ast.Call):
-            callee = call.func
-            if type(callee) is ast.Attribute:
-                calls[callee.attr].append(call)
-                receivers.add(last_name(callee.value))
-            else:
-                calls[last_name(callee)].append(call)
-        return dict(calls), receivers
 
     def with_operator(self, kind: type[N], operator: type[ast.AST]) -> list[N]:
         """The operations, or the comparisons, in which an operator occurs."""

@@ -17,14 +17,14 @@ _LEAF_NODES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
 _NESTED = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda})
 
 
-class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
-    def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
-        fields = () if kind in _LEAF_NODES else kind._fields
-        self[kind] = tuple(name for name in fields if name not in _LEAF_FIELDS)
-        return self[kind]
+def _kinds_under(kind: type[ast.AST]) -> list[type[ast.AST]]:
+    return [kind, *(found for inner in kind.__subclasses__() for found in _kinds_under(inner))]
 
 
-CHILD_FIELDS = _ChildFields()
+CHILD_FIELDS = {
+    kind: tuple(name for name in kind._fields if name not in _LEAF_FIELDS)
+    for kind in _kinds_under(ast.AST)
+} | dict.fromkeys(_LEAF_NODES, ())
 
 
 start_of: Callable[[ast.expr | ast.stmt | ast.pattern], tuple[int, int]] = attrgetter(

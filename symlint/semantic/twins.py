@@ -28,7 +28,7 @@ def is_chosen_over_twin(cx: Inference, node: ast.expr, name: str, twin: str) -> 
 def tests_without_twin(cx: Inference, name: str, twin: str) -> Iterator[ast.expr]:
     """Where the file looks for a class, in a test or as a key, and would not find its twin."""
     last = name.rpartition(".")[2]
-    attributes = [node for node in cx.outline.all(ast.Attribute) if node.attr == last]
+    attributes = cx.outline.attributes(last)
     aliases = [a.asname or a.name for a in cx.outline.all(ast.alias) if a.name == last]
     for node in (*attributes, *(found for a in aliases for found in cx.outline.mentions(a))):
         mention, whole = mention_of(cx, node), _whole_expression(cx, node)

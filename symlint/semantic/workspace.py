@@ -15,7 +15,7 @@ _LONGEST_GAP = 3  # folders without __init__.py that may lie between two package
 
 # Syntax trees take about thirty times the size of their source.
 _MOST_HELD_BYTES = 24_000_000
-_MOST_SPARE_BYTES = 1_000_000
+_MOST_SPARE_BYTES = 2_000_000
 _OVERHEAD_BYTES = 100
 
 
