@@ -9,7 +9,7 @@ from symlint.semantic.inference import Inference
 from symlint.semantic.modules import ALL_NAMES, SHAPE_SHIFTERS
 from symlint.semantic.narrowing import tested_classes
 from symlint.semantic.parameters import arguments_in_file
-from symlint.semantic.resolver import Variable
+from symlint.semantic.resolver import Symbol, Variable
 from symlint.semantic.scopes import Scope
 from symlint.semantic.syntax import FunctionNode, last_name
 from symlint.semantic.tree_index import MIXED_IN
@@ -59,8 +59,14 @@ def names_an_open_class(cx: Inference, test: ClassTest) -> bool:
             nodes += (node.left, node.right)
         elif cx.resolver.is_plainly_foreign(scope, node):
             return True
-    classes = (cx.hierarchy.class_of(cx.resolver.symbol(scope, node)) for node in nodes)
-    return not all(map(cx.hierarchy.has_plain_ancestry, filter(None, classes)))
+    return any(_is_open(cx, cx.resolver.symbol(scope, node)) for node in nodes)
+
+
+def _is_open(cx: Inference, symbol: Symbol | None) -> bool:
+    if isinstance(symbol, t.Named):
+        return not symbol.is_member  # `self.kind` may hold a class of the tree
+    cls = cx.hierarchy.class_of(symbol)
+    return cls is not None and not cx.hierarchy.has_plain_ancestry(cls)
 
 
 def are_related(cx: Inference, first: Scope, second: Scope) -> bool:

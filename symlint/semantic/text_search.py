@@ -65,8 +65,9 @@ def dividing_functions(workspace: Workspace, path: str) -> str:
     text = workspace.read_or_empty(path)
     if b"//" not in text and b"divmod(" not in text:
         return ""
-    text = b"\n" + text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    bodies = []
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text, bodies = b"\n" + text, []
     for found in _FUNCTION.finditer(text):
         end = _FUNCTION_END.search(text, found.end())
         body = text[found.end() : end.start() if end else None].rstrip()
