@@ -18,17 +18,27 @@ _MOST_HELD_BYTES = 24_000_000
 _MOST_SPARE_BYTES = 2_000_000
 _OVERHEAD_BYTES = 100
 
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_BLOCK_BYTES = 1 << 16
+
 
 def is_environment(folder: str) -> bool:
     return os.path.basename(folder) in ("site-packages", "dist-packages")
 
 
 def _read_regular_file(path: str) -> bytes:
-    mode = os.stat(path).st_mode
-    if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):  # a pipe or a device may never end
+    status = os.stat(path)
+    # A pipe or a device may never end.
+    if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
         raise OSError(errno.EINVAL, "Not a regular file")
-    with open(path, "rb", buffering=0) as file:
-        return file.readall()
+    descriptor = os.open(path, _READ_BYTES)  # `open` takes twice as many system calls
+    try:
+        data = os.read(descriptor, status.st_size + 1)
+        if len(data) != status.st_size:
+            data += b"".join(iter(lambda: os.read(descriptor, _BLOCK_BYTES), b""))
+        return data
+    finally:
+        os.close(descriptor)
 
 
 class Workspace:
