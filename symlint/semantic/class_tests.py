@@ -51,15 +51,17 @@ def classes_in(cx: Inference, test: ClassTest) -> list[Scope | str | None]:
 
 def names_an_open_class(cx: Inference, test: ClassTest) -> bool:
     """Whether, going by names alone, a tested class is one that anything may turn out to be."""
-    scope, nodes = cx.locator.scope_around(test.node), [test.classes]
+    scope, nodes, names = cx.locator.scope_around(test.node), [test.classes], []
     for node in nodes:
         if isinstance(node, ast.Tuple):
             nodes += node.elts
         elif isinstance(node, ast.BinOp):
             nodes += (node.left, node.right)
-        elif cx.resolver.is_plainly_foreign(scope, node):
-            return True
-    return any(_is_open(cx, cx.resolver.symbol(scope, node)) for node in nodes)
+        elif not cx.locator.starts_in_comprehension(node):
+            names.append(node)
+    return any(cx.resolver.is_plainly_foreign(scope, name) for name in names) or any(
+        _is_open(cx, cx.resolver.symbol(scope, name)) for name in names
+    )
 
 
 def _is_open(cx: Inference, symbol: Symbol | None) -> bool:

@@ -21,10 +21,10 @@ class Outline:
         self.calls_by_name: dict[str, list[ast.Call]] = defaultdict(list)
         self.receivers: set[str] = set()
         """`b` for each `b.c()` and `a.b.c()`."""
+        self.assigned_names: set[str] = set()
         self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
         self._names: dict[str, list[ast.Name]] = defaultdict(list)
         self._attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
-        self._assigned: set[str] = set()
         self._by_operator: dict[type[ast.AST], dict[type[ast.AST], list[Any]]] = {}
         self._sorted_names: set[str] = set()
         self._add(tree, tree)
@@ -43,7 +43,7 @@ class Outline:
         if kind is Name:
             self._names[node.id].append(node)
             if type(node.ctx) is not Load:
-                self._assigned.add(node.id)
+                self.assigned_names.add(node.id)
             return
         self._by_kind[kind].append(node)
         if kind is Call:
@@ -118,7 +118,7 @@ class Outline:
 
     def is_bound_locally(self, name: str) -> bool:
         """Whether any function or class of the tree may bind a name. Needs no flow graph."""
-        return name in self._assigned or name in self._declared_locally
+        return name in self.assigned_names or name in self._declared_locally
 
     @lazy
     def _declared_locally(self) -> set[str | None]:
