@@ -324,6 +324,13 @@ def test_a_pipe_that_looks_like_a_module_is_not_waited_for(project):
     assert project.read("mini/subject.py").endswith(FIXED)
 
 
+def test_a_file_that_the_system_hands_over_in_pieces_is_read_whole(project, monkeypatch):
+    path, read = project.write("mini/subject.py"), os.read
+    monkeypatch.setattr(os, "read", lambda descriptor, size: read(descriptor, min(size, 7)))
+    assert project.found("--fix", "--no-cache") == []
+    assert path.read_text() == FIXED
+
+
 def test_a_file_edited_during_the_run_is_left_alone(project, monkeypatch):
     path, flush = project.write("mini/subject.py"), os.fsync
 
