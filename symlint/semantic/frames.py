@@ -16,6 +16,7 @@ from symlint.semantic.syntax import (
     key_of,
     parameters_of,
     positional_parameters,
+    root_of,
 )
 from symlint.semantic.types import Atom
 
@@ -136,8 +137,7 @@ class Locator:
 
     def starts_in_comprehension(self, node: ast.expr) -> bool:
         """Whether a dotted name's root is a comprehension's variable, which no scope binds."""
-        while isinstance(node, ast.Attribute):
-            node = node.value
+        node = root_of(node)
         if not isinstance(node, ast.Name) or node.id not in self.outline.assigned_names:
             return False
         flow = self.place(node)[1]

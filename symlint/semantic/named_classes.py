@@ -9,7 +9,7 @@ from symlint.semantic.inference import Inference
 from symlint.semantic.known_tests import reads_of
 from symlint.semantic.resolver import Variable
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import key_of, last_name, walk
+from symlint.semantic.syntax import key_of, last_name, root_of, walk
 from symlint.semantic.types import Named
 
 NamedClass: TypeAlias = Scope | str
@@ -45,9 +45,7 @@ def classes_named(
             return classes_named(cx, scope, inner, depth)
     symbol = cx.resolver.symbol(scope, node)
     if isinstance(symbol, Named):
-        while isinstance(node, ast.Attribute):
-            node = node.value
-        is_held = isinstance(cx.resolver.symbol(scope, node), Variable)  # as in `self.kind`
+        is_held = isinstance(cx.resolver.symbol(scope, root_of(node)), Variable)  # `self.kind`
         return [None if is_held or symbol.name[0] in "*?" else symbol.name]
     if isinstance(symbol, Variable) and depth < _DEEPEST:
         if value := symbol.scope.sole_value(symbol.name):

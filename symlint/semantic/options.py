@@ -11,7 +11,7 @@ from symlint.semantic.flow import How
 from symlint.semantic.inference import Inference
 from symlint.semantic.resolver import Variable, name_of
 from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import Definition, FunctionNode, last_name, start_of, walk_own
+from symlint.semantic.syntax import Definition, FunctionNode, last_name, root_of, start_of, walk_own
 from symlint.semantic.types import Named, Namespace
 from symlint.semantic.uses import values_of
 
@@ -156,8 +156,7 @@ def _holds_options(cx: Inference, scope: Scope, node: ast.expr) -> bool:
     """Whether this is a module of options, or a group of them within one."""
     if is_within(_imported_name(cx, scope, node), cx.profile.config_modules):
         return True
-    while isinstance(node, ast.Attribute):
-        node = node.value
+    node = root_of(node)
     # A backend's own `config`, which is known by its name once it proves to be a module.
     names = {f"*.{name}" for name in cx.outline.original_names(last_name(node))}
     return not names.isdisjoint(cx.profile.config_modules) and isinstance(

@@ -50,6 +50,13 @@ def last_name(node: ast.AST) -> str:
     return node.attr if type(node) is ast.Attribute else ""
 
 
+def root_of(node: ast.expr) -> ast.expr:
+    """`a` for `a` and for `a.b.c`."""
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return node
+
+
 def integer_literal(node: ast.AST | None) -> int | None:
     if type(node) is ast.Constant:
         return node.value if type(node.value) is int else None
