@@ -58,11 +58,11 @@ def _plan(
     jobs: int,
 ) -> "Plan":
     # Every import of a submodule runs this file, and most of them need none of these.
+    from symlint.catalogue.selection import Selection
     from symlint.engine.job import Execution
     from symlint.project.discovery import discover
+    from symlint.project.lookup import Overrides, Resolver
     from symlint.project.plan import Plan
-    from symlint.project.resolver import Overrides, Resolver
-    from symlint.project.selection import Selection
 
     overrides = Overrides(
         selection=Selection(
@@ -83,6 +83,6 @@ def _paths(paths: Paths) -> tuple[Path, ...]:
 
 
 def _selectors(selectors: Selectors) -> tuple[str, ...]:
-    from symlint.project.selection import split_commas
+    from symlint.catalogue.selection import split_commas
 
     return split_commas([selectors] if isinstance(selectors, str) else selectors)

@@ -7,9 +7,9 @@ from symlint.catalogue import RULES
 from symlint.engine import run
 from symlint.engine.checker import check_file
 from symlint.engine.job import Analysis, Execution, Target
-from symlint.engine.stack import run_deep
 from symlint.profiles import ProfileChoice
-from symlint.semantic.workspace import Workspace
+from symlint.source.interpreter import run_deep
+from symlint.workspace.files import Workspace
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"

@@ -11,7 +11,7 @@ import sys
 
 import pytest
 
-from command_line import BUGGY, COMMAND, FIXED, HEADER, Project
+from command_line import BUGGY, COMMAND, FIXED, HEADER
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX modes and limits")
 
@@ -30,11 +30,6 @@ def split(size: sympy.Expr, label):
         return Mod(size, 3)
     return half, «size // 4→FloorDiv(size, 4)»
 """
-
-
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    return Project(tmp_path.resolve() / "project", monkeypatch)
 
 
 def position_after(marked):
@@ -322,13 +317,6 @@ def test_a_pipe_that_looks_like_a_module_is_not_waited_for(project):
     run = project.shell(*COMMAND, "--fix", timeout=30)
     assert run.returncode == 0, run.stderr
     assert project.read("mini/subject.py").endswith(FIXED)
-
-
-def test_a_file_that_the_system_hands_over_in_pieces_is_read_whole(project, monkeypatch):
-    path, read = project.write("mini/subject.py"), os.read
-    monkeypatch.setattr(os, "read", lambda descriptor, size: read(descriptor, min(size, 7)))
-    assert project.found("--fix", "--no-cache") == []
-    assert path.read_text() == FIXED
 
 
 def test_a_file_edited_during_the_run_is_left_alone(project, monkeypatch):

@@ -49,8 +49,8 @@ from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model
 from symlint.profiles.names import Reference
 from symlint.rule import Rule, Screen
-from symlint_rules import _division as division
-from symlint_rules import _twins
+from symlint_rules.shared import division
+from symlint_rules.shared import twins as _twins
 
 
 def _builds(model: Model, code: Code) -> bool:

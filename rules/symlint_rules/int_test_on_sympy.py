@@ -39,7 +39,7 @@ from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model
 from symlint.profiles.names import Reference
 from symlint.rule import Rule, Screen
-from symlint_rules import _widening
+from symlint_rules.shared import widening as _widening
 
 _INTEGER = Reference("sympy", "Integer")
 

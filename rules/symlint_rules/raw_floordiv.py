@@ -41,7 +41,7 @@ import libcst as cst
 
 from symlint.model import Model
 from symlint.rule import Operand, Rule, Screen
-from symlint_rules import _division as division
+from symlint_rules.shared import division
 
 _COST = (
     "sympy makes it `floor(a / b)`, which the compiler cannot simplify and prints through a float"

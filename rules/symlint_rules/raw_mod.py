@@ -43,7 +43,7 @@ less than `%`, so a proof may be lost.
 import libcst as cst
 
 from symlint.rule import Operand, Rule, Screen
-from symlint_rules import _division as division
+from symlint_rules.shared import division
 
 
 class Visitor(Rule):

@@ -58,7 +58,7 @@ from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model, Role, Sink, Use
 from symlint.profiles.names import Reference
 from symlint.rule import Operand, Rule, Screen
-from symlint_rules import _division as division
+from symlint_rules.shared import division
 
 _EQ, _NE = Reference("sympy", "Eq"), Reference("sympy", "Ne")
 _SYMPY_MOD = Reference("sympy", "Mod")

@@ -44,7 +44,8 @@ from symlint.fixes.fixer import Fixer
 from symlint.model import Code
 from symlint.profiles.names import Reference
 from symlint.rule import Rule
-from symlint_rules import _twins, _widening
+from symlint_rules.shared import twins as _twins
+from symlint_rules.shared import widening as _widening
 
 
 class Visitor(Rule):

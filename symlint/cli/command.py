@@ -12,7 +12,6 @@ import click
 from symlint.cli.console import Stream
 from symlint.cli.options import FORMATS, Options
 from symlint.cli.session import ERROR, Session
-from symlint.engine.stack import keep_parser_memory
 from symlint.errors import SymlintError
 from symlint.project.documents import read_document
 from symlint.report import summary
@@ -104,7 +103,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # The process is ours: one pass of the collector over the syntax trees, even the one at exit,
     # would take about as long as parsing them did.
     gc.disable()
-    keep_parser_memory()
     status = _exit_status(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

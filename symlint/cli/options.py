@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from symlint.catalogue.selection import Selection, split_commas
 from symlint.errors import SymlintError
-from symlint.project.resolver import Overrides
-from symlint.project.selection import Selection, split_commas
+from symlint.project.lookup import Overrides
 
 TEXT_FORMATS = ("full", "concise")
 FORMATS = (*TEXT_FORMATS, "json", "github", "sarif", "lintrunner")

@@ -8,9 +8,9 @@ from pathlib import Path
 from symlint.engine.job import Target
 from symlint.errors import SymlintError
 from symlint.findings import Change, Failure, Finding, Result
-from symlint.fixes.write import WriteError, replace_atomically, write_change
 from symlint.project.baseline import Baseline, load_baseline
 from symlint.project.plan import Plan, by_file
+from symlint.source.write import WriteError, replace_atomically, write_change
 
 
 def write_changes(result: Result, plan: Plan) -> Result:
@@ -35,8 +35,8 @@ def write_changes(result: Result, plan: Plan) -> Result:
 
 def add_ignores(result: Result, reason: str, contents: Mapping[Path, bytes]) -> Result:
     """The changes that suppress the findings, and the findings that no comment can suppress."""
-    from symlint.add_ignore import can_suppress, with_ignores
     from symlint.source.errors import SourceError
+    from symlint.suppressions.add_ignore import can_suppress, with_ignores
 
     remaining: list[Finding] = [f for f in result.findings if not can_suppress(f)]
     changes, failures = [], []

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from symlint.catalogue.selection import UNREADABLE_FILE, named_rule, unknown_rule
 from symlint.cli import rewriting
 from symlint.cli.console import progress_line
 from symlint.cli.options import Options
@@ -16,9 +17,8 @@ from symlint.engine.job import Execution
 from symlint.errors import SymlintError
 from symlint.findings import Result
 from symlint.project.discovery import Walker, absolute, discover
+from symlint.project.lookup import Resolver
 from symlint.project.plan import Plan
-from symlint.project.resolver import Resolver
-from symlint.project.selection import UNREADABLE_FILE, named_rule, unknown_rule
 from symlint.report import rules, summary
 from symlint.report.view import count, printable
 

@@ -17,9 +17,9 @@ from typing import Any
 
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
-from symlint.semantic.evidence import revalidated
-from symlint.semantic.modules import digest_of
-from symlint.semantic.workspace import Workspace
+from symlint.syntax.modules import digest_of
+from symlint.workspace.dependencies import revalidated
+from symlint.workspace.files import Workspace
 
 _Shelf = dict[str, list[Any]]
 """For each path, its outcome or its share of an index, as JSON."""
@@ -103,7 +103,7 @@ class Cache:
     def save(self) -> None:
         if self._folder is None or not self._changed or self._workspace.is_shifting:
             return
-        from symlint.fixes.write import replace_atomically
+        from symlint.source.write import replace_atomically
 
         with contextlib.suppress(OSError):
             if not self._folder.is_dir():

@@ -8,25 +8,25 @@ from pathlib import Path
 
 from symlint import catalogue
 from symlint.catalogue import RuleInfo
-from symlint.engine.fragments import Fragments
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
-from symlint.engine.screening import Screening
 from symlint.findings import Finding, Span
+from symlint.inference.expressions import Inference
+from symlint.inference.names import Resolver
 from symlint.model import Model
+from symlint.model.fragments import Fragments
 from symlint.profiles import Profile
 from symlint.profiles.names import is_within
 from symlint.rule import Report, Rule
-from symlint.semantic.evidence import Witness
-from symlint.semantic.inference import Inference
-from symlint.semantic.modules import Module
-from symlint.semantic.outline import Outline
-from symlint.semantic.resolver import Resolver
-from symlint.semantic.syntax import Definition
-from symlint.semantic.text_search import text_imports
-from symlint.semantic.workspace import Workspace
+from symlint.rule.screening import Screening
 from symlint.source import TOO_DEEP, SourceError
-from symlint.suppressions import apply_suppressions
+from symlint.suppressions.comments import apply_suppressions
+from symlint.syntax.modules import Module
+from symlint.syntax.nodes import Definition
+from symlint.syntax.outline import Outline
+from symlint.workspace.dependencies import Witness
+from symlint.workspace.files import Workspace
+from symlint.workspace.text_search import text_imports
 
 _SOURCE_LINES = 8
 _LONGEST_PREVIEW = 200

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from symlint.findings import Edit, Finding, Fix, Span
-from symlint.semantic.evidence import Evidence
+from symlint.workspace.dependencies import Evidence
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,10 +9,10 @@ from pathlib import Path
 from symlint.engine.cache import Cache
 from symlint.engine.job import Execution, Target
 from symlint.engine.outcome import Outcome
-from symlint.engine.stack import run_deep
 from symlint.findings import Change, Failure, Finding, Result
-from symlint.semantic.modules import digest_of
-from symlint.semantic.workspace import Workspace
+from symlint.source.interpreter import run_deep
+from symlint.syntax.modules import digest_of
+from symlint.workspace.files import Workspace
 
 Keep = Callable[[Sequence[Finding]], Sequence[Finding]]
 

@@ -14,8 +14,8 @@ from typing import IO
 
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
-from symlint.engine.stack import keep_parser_memory, run_deep
-from symlint.semantic.workspace import Workspace
+from symlint.source.interpreter import run_deep
+from symlint.workspace.files import Workspace
 
 Task = tuple[str, Analysis]
 
@@ -34,7 +34,6 @@ def check_here(workspace: Workspace, task: Task) -> Outcome:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    keep_parser_memory()
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
 
     def work() -> None:

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator
 
 from symlint.findings import Edit, Span
-from symlint.semantic.modules import Module
-from symlint.semantic.syntax import Definition, first_line
 from symlint.source import Source
+from symlint.syntax.modules import Module
+from symlint.syntax.nodes import Definition, first_line
 
 _WIDTH = 88
 _Import = ast.Import | ast.ImportFrom

@@ -6,21 +6,20 @@ from collections.abc import Iterator
 
 from symlint.findings import Edit
 from symlint.fixes import import_edits
+from symlint.inference import types as t
+from symlint.inference.context import Context
+from symlint.inference.names import Variable, name_of
 from symlint.profiles.names import Reference, is_within
-from symlint.semantic import types as t
-from symlint.semantic.annotations import parse_quoted
-from symlint.semantic.flow import Binding, How
-from symlint.semantic.inference import Inference
-from symlint.semantic.reaching import reaching
-from symlint.semantic.resolver import Variable, name_of
-from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import Definition, end_of, start_of
+from symlint.syntax.flow import Binding, How
+from symlint.syntax.nodes import Definition, end_of, start_of
+from symlint.syntax.reaching import reaching
+from symlint.syntax.scopes import Scope
 
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed
 
 
 class Importer:
-    def __init__(self, cx: Inference, at: ast.AST) -> None:
+    def __init__(self, cx: Context, at: ast.AST) -> None:
         self._cx = cx
         self._at = at
         self._statement = cx.outline.statement_of(at)
@@ -113,7 +112,7 @@ class Importer:
                     and self._meaning(binding.key) == variable
                     and self._has_run(scope, binding.statement)
                     and self._is_stable(variable)
-                    and resolver.qualified_name(scope, parse_quoted(spelling) or scope.node)
+                    and resolver.qualified_name(scope, ast.parse(spelling, mode="eval").body)
                     == wanted
                 ):
                     found.append(spelling)

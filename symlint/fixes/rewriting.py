@@ -5,9 +5,9 @@ import re
 
 import libcst as cst
 
-from symlint.engine.fragments import Fragments
 from symlint.findings import Edit, Span
-from symlint.semantic.inference import Inference
+from symlint.inference.context import Context
+from symlint.model.fragments import Fragments
 
 _PLACEHOLDER = re.compile(r"_symlint_kept_\d+_")
 _LINE_BREAK = re.compile(r"([ \t]*\\)?(\r\n|\r|\n)")
@@ -47,7 +47,7 @@ class _Placeholders(cst.CSTTransformer):
 class Rewrite:
     def __init__(
         self,
-        cx: Inference,
+        cx: Context,
         fragments: Fragments,
         target: ast.expr | ast.stmt,
         replacement: cst.CSTNode,

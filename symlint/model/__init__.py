@@ -1,16 +1,16 @@
 """The questions that a rule may ask, about LibCST nodes. The answers come from symlint.semantic."""
 
+from symlint.analysis.instance_checks import ClassTest
+from symlint.analysis.named_classes import NamedClass, name_of_class
+from symlint.analysis.uses import Sink, Use
+from symlint.analysis.values import Value
+from symlint.inference.callees import Role
 from symlint.model.classes import Class, ClassQuestions
 from symlint.model.kernels import KernelQuestions
 from symlint.model.names import NameQuestions
 from symlint.model.settings import SettingQuestions
 from symlint.model.syntax import Code
 from symlint.model.values import ValueQuestions
-from symlint.semantic.callees import Role
-from symlint.semantic.class_tests import ClassTest
-from symlint.semantic.named_classes import NamedClass, name_of_class
-from symlint.semantic.uses import Sink, Use
-from symlint.semantic.values import Value
 
 __all__ = [
     "Class",

@@ -1,19 +1,20 @@
 """Classes, and the tests for them."""
 
 import ast
+from functools import cached_property
 from typing import TypeAlias
 
-from symlint.lazy import lazy
+from symlint.analysis import instance_checks as class_tests
+from symlint.analysis import named_classes, shadowing, twins
+from symlint.analysis.instance_checks import ClassTest
+from symlint.analysis.named_classes import Mention, NamedClass
+from symlint.analysis.shadowing import FailedTest
+from symlint.analysis.values import Value
+from symlint.inference.names import name_of
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.profiles.names import Reference
-from symlint.semantic import class_tests, named_classes, shadowing, twins
-from symlint.semantic.class_tests import ClassTest
-from symlint.semantic.named_classes import Mention, NamedClass
-from symlint.semantic.resolver import name_of
-from symlint.semantic.scopes import Scope
-from symlint.semantic.shadowing import FailedTest
-from symlint.semantic.syntax import start_of
-from symlint.semantic.values import Value
+from symlint.syntax.nodes import start_of
+from symlint.syntax.scopes import Scope
 
 Class: TypeAlias = Scope
 
@@ -102,7 +103,7 @@ class ClassQuestions(SyntaxQuestions):
             self._tests_without_twin[name] = min(found, key=start_of, default=None)
         return self._tests_without_twin[name]
 
-    @lazy
+    @cached_property
     def _tests_without_twin(self) -> dict[str, ast.expr | None]:
         return {}
 

@@ -1,12 +1,13 @@
 """Code that ends up in a kernel: what is traced, and what is generated."""
 
-from symlint.lazy import lazy
+from functools import cached_property
+
+from symlint.analysis import casts
+from symlint.analysis.casts import Cast
+from symlint.analysis.compiled import Compilation, CompiledCode
+from symlint.analysis.emitted_names import EmittedName, EmittedNames
 from symlint.model.syntax import Code, SyntaxQuestions
-from symlint.semantic import casts
-from symlint.semantic.casts import Cast
-from symlint.semantic.compiled import Compilation, CompiledCode
-from symlint.semantic.emitted_names import EmittedName, EmittedNames
-from symlint.semantic.syntax import key_of
+from symlint.syntax.nodes import key_of
 
 
 class KernelQuestions(SyntaxQuestions):
@@ -35,10 +36,10 @@ class KernelQuestions(SyntaxQuestions):
     def places_of(self, string: Code, name: EmittedName) -> list[Code]:
         return list(self._emitted.places_of(self.expression(string), name))
 
-    @lazy
+    @cached_property
     def _compiled(self) -> CompiledCode:
         return CompiledCode(self.inference)
 
-    @lazy
+    @cached_property
     def _emitted(self) -> EmittedNames:
         return EmittedNames(self.inference)

@@ -2,14 +2,14 @@
 
 import ast
 from collections import defaultdict
+from functools import cached_property
 from typing import TypeVar
 
-from symlint.lazy import lazy
+from symlint.analysis.profile_lookup import fact_about
+from symlint.inference.callees import Callee, Role
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.profiles.names import Reference, Table, is_within
-from symlint.semantic.callees import Callee, Role
-from symlint.semantic.facts import fact_about
-from symlint.semantic.scopes import Scope
+from symlint.syntax.scopes import Scope
 
 V = TypeVar("V")
 
@@ -56,7 +56,7 @@ class NameQuestions(SyntaxQuestions):
                 self._mentions[name][self._scope(node)].append(node)
         return self._mentions[name]
 
-    @lazy
+    @cached_property
     def _mentions(self) -> dict[str, dict[Scope, list[ast.expr]]]:
         return {}
 

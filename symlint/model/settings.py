@@ -2,11 +2,11 @@
 
 import ast
 
+from symlint.analysis import architectures, options, versions
+from symlint.analysis.options import Option
 from symlint.model.syntax import Code, SyntaxQuestions
-from symlint.semantic import architectures, options, versions
-from symlint.semantic.options import Option
-from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import decorator_names
+from symlint.syntax.nodes import decorator_names
+from symlint.syntax.scopes import Scope
 
 
 class SettingQuestions(SyntaxQuestions):

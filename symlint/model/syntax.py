@@ -5,19 +5,19 @@ from typing import TypeAlias
 
 import libcst as cst
 
-from symlint.engine.fragments import Fragments
+from symlint.analysis import values
+from symlint.inference.context import Context
+from symlint.model.fragments import Fragments
 from symlint.profiles import Profile
-from symlint.semantic import values
-from symlint.semantic.inference import Inference
-from symlint.semantic.scopes import Scope
-from symlint.semantic.syntax import integer_literal, key_of
+from symlint.syntax.nodes import integer_literal, key_of
+from symlint.syntax.scopes import Scope
 
 Code: TypeAlias = cst.CSTNode | ast.AST
 """A LibCST node of the checked file, or a place in it that the model handed out."""
 
 
 class SyntaxQuestions:
-    def __init__(self, inference: Inference, fragments: Fragments) -> None:
+    def __init__(self, inference: Context, fragments: Fragments) -> None:
         self.inference = inference
         self.fragments = fragments
         self.profile: Profile = inference.profile

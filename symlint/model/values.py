@@ -1,14 +1,14 @@
 """What values are, where they come from and where they go."""
 
 import ast
+from functools import cached_property
 
-from symlint.lazy import lazy
-from symlint.model.syntax import Code, SyntaxQuestions
-from symlint.semantic import exemptions, helpers, truth, uses, values
-from symlint.semantic.containers import element_of
-from symlint.semantic.helpers import HelperDivision
-from symlint.semantic.syntax import last_name
-from symlint.semantic.types import (
+from symlint.analysis import exemptions, helpers, truth, uses, values
+from symlint.analysis.helpers import HelperDivision
+from symlint.analysis.uses import Use
+from symlint.analysis.values import Value
+from symlint.inference.containers import element_of
+from symlint.inference.types import (
     Collection,
     Mapping,
     Tuple,
@@ -16,9 +16,9 @@ from symlint.semantic.types import (
     is_symbolic,
     made_concrete,
 )
-from symlint.semantic.uses import Use
-from symlint.semantic.values import Value
-from symlint.semantic.variables import is_undecided
+from symlint.inference.variables import is_undecided
+from symlint.model.syntax import Code, SyntaxQuestions
+from symlint.syntax.nodes import last_name
 
 
 class ValueQuestions(SyntaxQuestions):
@@ -46,7 +46,7 @@ class ValueQuestions(SyntaxQuestions):
         cx, scope = self.inference, self._scope(self.site(code))
         return exemptions.is_deliberate(cx, scope) or exemptions.is_kernel(cx, scope)
 
-    @lazy
+    @cached_property
     def dividing_helpers(self) -> set[str]:
         return helpers.dividing_names(self.inference)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from symlint.errors import SymlintError
 from symlint.project.gitignore import GitIgnores, repository_root
-from symlint.project.resolver import Resolver
+from symlint.project.lookup import Resolver
 from symlint.project.settings import Settings
 
 _FOREIGN_FOLDER = re.compile(

@@ -10,7 +10,7 @@ from pathlib import Path
 from symlint.engine.job import Execution, Target
 from symlint.findings import Finding, Result
 from symlint.project.baseline import Baseline, load_baseline
-from symlint.project.resolver import Resolver
+from symlint.project.lookup import Resolver
 
 
 class BaselineFilter:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from symlint.catalogue.selection import Selection, matching_codes, split_commas
 from symlint.errors import SymlintError, nearest
 from symlint.profiles import ProfileChoice
 from symlint.project.documents import read_document, require_utf8
 from symlint.project.globs import Globs
-from symlint.project.selection import Selection, matching_codes, split_commas
 
 SETTINGS_FILES = ("symlint.toml", "pyproject.toml")
 KEYS = (

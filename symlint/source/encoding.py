@@ -1,19 +1,14 @@
 """Bytes to text as CPython reads them, and edits of the text back to bytes."""
 
 import codecs
-import re
+import io
+import tokenize
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from symlint.source.errors import SourceError
 from symlint.source.lines import LineTable
 
-# `tokenize.detect_encoding` differs from the interpreter: it knows no CR line ends, and
-# refuses a non-UTF-8 byte in the first two lines whatever they declare.
-_CODING_LINE = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
-_WITH_EDITOR_SUFFIX = re.compile(r"(?:(utf-8)|latin-1|iso-8859-1|iso-latin-1)(?:-.*)?")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
@@ -42,28 +37,37 @@ def decode(data: bytes) -> tuple[str, str]:
         raise SourceError("the file is UTF-16 or UTF-32, which Python cannot read: use UTF-8")
     body = data.removeprefix(codecs.BOM_UTF8)
     has_mark = len(body) < len(data)
-    declared = _CODING_LINE.match(body)
-    encoding = _codec_name(declared[1].decode()) if declared else "utf-8"
+    encoding, position = _declared_encoding(body)
     try:
         if not has_mark or encoding == "utf-8":
             return body.decode(encoding), "utf-8-sig" if has_mark else encoding
         message = f"the file has a UTF-8 byte order mark but declares the encoding {encoding}"
     except UnicodeDecodeError as error:
         message = f"byte 0x{error.object[error.start]:02x} is not valid {encoding}"
-        message += "" if declared else ", and the file declares no other encoding"
+        message += ", and the file declares no other encoding" * (encoding == "utf-8")
         raise SourceError(message, *_position(body[: error.start], encoding)) from None
     except LookupError:
         message = f"unknown text encoding: {encoding}"
     except (ValueError, Warning) as error:
         message = f"the file is not valid {encoding}: {error}"
-    assert declared
-    raise SourceError(message, *_position(body[: declared.start(1)], "utf-8"))
+    raise SourceError(message, *position)
 
 
-def _codec_name(declared: str) -> str:
-    if known := _WITH_EDITOR_SUFFIX.fullmatch(declared.lower().replace("_", "-")):
-        return known[1] or "iso-8859-1"
-    return declared
+def _declared_encoding(body: bytes) -> tuple[str, tuple[int, int]]:
+    """The codec's name, which may be an unknown one, and where the file gives it."""
+    # Unlike the interpreter, `tokenize` knows no CR line ends, and wants these lines in UTF-8.
+    reader = io.TextIOWrapper(io.BytesIO(body), "latin-1")
+    lines: list[bytes] = []
+
+    def readline() -> bytes:
+        lines.append(reader.readline().replace("\0", " ").encode("ascii", "replace"))
+        return lines[-1]
+
+    try:
+        name = tokenize.detect_encoding(readline)[0]
+    except SyntaxError as error:
+        name = error.msg.rpartition(" ")[2]
+    return name, (len(lines), max(lines[-1].find(name.encode()), 0) + 1)
 
 
 def _position(before: bytes, encoding: str) -> tuple[int, int]:

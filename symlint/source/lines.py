@@ -8,10 +8,10 @@ import ast
 import io
 import re
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from symlint.lazy import lazy
 from symlint.source.errors import SourceError
 
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
@@ -36,13 +36,13 @@ class LineTable:
         self.text = text
         self._surplus_by_line: dict[int, _Surplus] = {}
 
-    @lazy
+    @cached_property
     def lines(self) -> list[str]:
         if any(map(self.text.__contains__, _OTHER_BREAKS)):
             return io.StringIO(self.text, newline="").readlines()
         return self.text.splitlines(keepends=True)
 
-    @lazy
+    @cached_property
     def _starts(self) -> list[int]:
         starts = list(accumulate(map(len, self.lines), initial=0))
         return starts if self.text[-1:] in "\r\n" else starts[:-1]

@@ -14,11 +14,12 @@ from symlint.source.errors import SourceError, explain
 from symlint.source.fstrings import StringBuilder
 from symlint.source.lines import LineTable, utf8_length
 from symlint.source.scanner import Range, ScanError, Scanner
+from symlint.source.type_parameters import declare
 
 _MAX_BRACKETS = 200
 _NAME = r"[\w\x80-\U0010ffff]+"
 _STATEMENT = r"(?:\A|(?<=[\r\n;:]))[ \t\f]*"
-_GENERIC = re.compile(rf"\b(?:def|class)[ \t\f]+{_NAME}[ \t\f]*\[")
+_GENERIC = re.compile(rf"\b(?:async[ \t\f]+def|def|class)[ \t\f]+{_NAME}[ \t\f]*\[")
 _ALIAS = re.compile(rf"{_STATEMENT}(type)[ \t\f]+({_NAME})[ \t\f]*[\[=]")
 _LAZY_IMPORT = re.compile(rf"{_STATEMENT}(lazy[ \t\f]+(import|from))\b")
 _HANDLER = re.compile(rf"{_STATEMENT}except\b[ \t\f]*\*?[ \t\f]*")
@@ -42,7 +43,8 @@ class Masker:
         self._handlers: dict[tuple[int, int], Range] = {}
         self._unpackings: dict[tuple[int, int], Range] = {}
         self._signs: set[tuple[int, int]] = set()
-        self._type_parameters: list[Range] = []
+        self._type_parameters: dict[tuple[int, int], list[Range]] = {}
+        """By the position of the statement that declares them."""
         self.unreadable: SourceError | None = None
         """The fault in a string at which masking had to stop."""
         self.readable_lines = len(table.lines)
@@ -84,16 +86,16 @@ class Masker:
 
     def _mask_type_syntax(self) -> None:
         for match in _GENERIC.finditer(self._code):
-            self._mask_type_parameters(match.end() - 1)
+            self._mask_type_parameters(match.start(), match.end() - 1)
         for match in _ALIAS.finditer(self._code):
             if not keyword.iskeyword(match[2]):
                 # An attribute keeps both the statement's indentation and the name's column.
                 self._mask(*match.span(1), "_.")
                 self._aliases[self._table.node_position(match.start(1))] = Range(*match.span(2))
                 if match[0].endswith("["):
-                    self._mask_type_parameters(match.end() - 1)
+                    self._mask_type_parameters(match.start(1), match.end() - 1)
 
-    def _mask_type_parameters(self, bracket: int) -> None:
+    def _mask_type_parameters(self, statement: int, bracket: int) -> None:
         parameters, start = [], bracket + 1
         for token in self._outer_tokens(start):
             if token[0] in (",", "]"):
@@ -102,7 +104,7 @@ class Masker:
             if token[0] == "]":
                 if len(parameters) > 1 and not self._code[slice(*parameters[-1])].strip():
                     parameters.pop()
-                self._type_parameters += parameters
+                self._type_parameters[self._table.node_position(statement)] = parameters
                 self._mask(bracket, start)
 
     def _mask_lazy_imports(self) -> None:
@@ -172,6 +174,8 @@ class Masker:
         strings = StringBuilder(self._table, self._parse_expression)
         # The list is complete before any graft, so that grafted nodes are not visited.
         for node in list(ast.walk(tree)):
+            if isinstance(node, ast.stmt) and (listed := self._type_parameters.get(_start(node))):
+                declare(node, frozenset(map(self._read_type_parameter, listed)))
             match node:
                 case ast.JoinedStr():
                     node.values = strings.values(node)
@@ -205,10 +209,6 @@ class Masker:
         self._table.place(node, element.start, element.start + length)
         return node
 
-    def type_parameters(self) -> frozenset[str]:
-        """The names that the masked lists declare. Raises SourceError for a malformed one."""
-        return frozenset(map(self._read_type_parameter, self._type_parameters))
-
     def _read_type_parameter(self, parameter: Range) -> str:
         """`name`, then an optional `: bound`, then an optional `= default`."""
         name = _TYPE_PARAMETER.match(self._code, *parameter)
@@ -229,5 +229,5 @@ class Masker:
         return name[1]
 
 
-def _start(node: ast.expr) -> tuple[int, int]:
+def _start(node: ast.expr | ast.stmt) -> tuple[int, int]:
     return node.lineno, node.col_offset

@@ -4,12 +4,12 @@ import ast
 import keyword
 import re
 import sys
-import warnings
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from symlint.source.errors import TOO_DEEP, SourceError, explain
 from symlint.source.fstrings import StringBuilder, misplaced_strings, strings_on
+from symlint.source.interpreter import no_warnings, run_deep
 from symlint.source.lines import LineTable, utf8_length
 from symlint.source.scanner import Range, scan
 
@@ -17,43 +17,22 @@ MISPLACES_FSTRINGS = sys.version_info < (3, 12)
 
 _Mode = Literal["exec", "eval"]
 _OLDEST_SYNTAX = (3, 11)
-_STACK_BYTES = 256 << 20
 
 
-class Parsed(NamedTuple):
-    tree: ast.AST
-    type_parameters: frozenset[str] = frozenset()
-
-
-def parse(table: LineTable) -> Parsed:
+def parse(table: LineTable) -> ast.AST:
     if (null := table.text.find("\0")) >= 0:
         raise table.error("the file contains a NUL byte", null)
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return _parse(table, "exec")
-        except MemoryError:  # How CPython reports that its parser's own stack is full.
-            raise SourceError(TOO_DEEP) from None
-        except RecursionError:
-            return _parse_on_fresh_stack(table)
+    try:
+        with no_warnings():
+            try:
+                return _parse(table, "exec")
+            except RecursionError:  # The limit counts the caller's frames, which must not decide.
+                return run_deep(lambda: _parse(table, "exec"))
+    except (RecursionError, MemoryError):  # The second means that the parser's own stack is full.
+        raise SourceError(TOO_DEEP) from None
 
 
-def _parse_on_fresh_stack(table: LineTable) -> Parsed:
-    """The recursion limit also counts the caller's frames, which must not decide the outcome."""
-    import threading
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as pool:
-        previous = threading.stack_size(_STACK_BYTES)
-        try:
-            future = pool.submit(_parse, table, "exec")
-        finally:
-            threading.stack_size(previous)
-    if isinstance(future.exception(), RecursionError | MemoryError):
-        raise SourceError(TOO_DEEP)
-    return future.result()
-
-
-def _parse(table: LineTable, mode: _Mode) -> Parsed:
+def _parse(table: LineTable, mode: _Mode) -> ast.AST:
     if sys.version_info >= (3, 15) and re.search(r"\{(?:[\s\\]|#.*+)*+\*\*", table.text):
         # `feature_version` lets `{**a for a in b}` through, as a DictComp with no value.
         return _parse_masked(table, mode)
@@ -66,10 +45,10 @@ def _parse(table: LineTable, mode: _Mode) -> Parsed:
     if MISPLACES_FSTRINGS:
         for node in misplaced_strings(tree, table):
             node.values = _string_values(table, node)
-    return Parsed(tree)
+    return tree
 
 
-def _parse_masked(table: LineTable, mode: _Mode) -> Parsed:
+def _parse_masked(table: LineTable, mode: _Mode) -> ast.AST:
     from symlint.source.masking import Masker
 
     masker = Masker(table, partial(_parse_expression, table))
@@ -84,15 +63,14 @@ def _parse_masked(table: LineTable, mode: _Mode) -> Parsed:
         raise SourceError(explain(error.msg), line, table.column(line, utf8_offset)) from None
     if masker.unreadable:
         raise masker.unreadable
-    type_parameters = masker.type_parameters()
     masker.graft(tree)
-    return Parsed(tree, type_parameters)
+    return tree
 
 
 def true_parts(table: LineTable, tree: ast.AST, line: int) -> dict[ast.AST, ast.expr]:
     """For each part of the f-strings on a line, a twin that has its true position."""
     twins: dict[ast.AST, ast.expr] = {}
-    with warnings.catch_warnings(action="ignore"):
+    with no_warnings():
         pending = [(node, _string_values(table, node)) for node in strings_on(tree, [line])]
         for string, values in pending:
             for part, twin in zip(string.values, values, strict=False):
@@ -122,7 +100,7 @@ def _parse_expression(table: LineTable, where: Range) -> ast.expr:
         return name
     inner = LineTable(f"({text}\n)")
     try:
-        tree = _parse(inner, "eval").tree
+        tree = _parse(inner, "eval")
     except SourceError as error:
         offset = where.start - 1 + inner.offset(error.line, error.column)
         raise table.error(str(error), min(max(offset, where.start), where.end)) from None

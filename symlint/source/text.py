@@ -5,9 +5,9 @@ import bisect
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 
 from symlint.findings import Edit, Span
-from symlint.lazy import lazy
 from symlint.source import encoding
 from symlint.source.errors import SourceError
 from symlint.source.lines import LineTable, Located
@@ -27,8 +27,7 @@ class Source:
         self.data = data
         self.text, self.encoding = encoding.decode(data)
         self._table = LineTable(self.text)
-        tree, self.type_parameters = parse(self._table)
-        """The names declared as in `def f[T]`, anywhere in the file. The tree has no such lists."""
+        tree = parse(self._table)
         assert isinstance(tree, ast.Module)
         self.tree = tree
         self._true_parts: dict[ast.AST, ast.expr] = {}
@@ -107,11 +106,11 @@ class Source:
     def _offsets(self, span: Span) -> tuple[int, int]:
         return self._table.offset(*span.start), self._table.offset(*span.end)
 
-    @lazy
+    @cached_property
     def _scanned(self) -> Scanner:
         return scan(self.text, 0, len(self.text))
 
-    @lazy
+    @cached_property
     def _comments(self) -> list[tuple[Span, str]]:
         position = self._table.position
         return [
@@ -119,7 +118,7 @@ class Source:
             for start, end in self._scanned.comments
         ]
 
-    @lazy
+    @cached_property
     def _echoes(self) -> list[Range]:
         """Sorted, without those that lie within another."""
         outermost: list[Range] = []

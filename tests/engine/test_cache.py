@@ -11,7 +11,8 @@ import pytest
 
 import harness
 from symlint.engine import cache, checker
-from symlint.semantic import tree_index, workspace
+from symlint.workspace import files as workspace
+from symlint.workspace import tree_index
 
 USER = """
     from .shapes import Extra, Node, extent

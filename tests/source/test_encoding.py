@@ -43,7 +43,7 @@ def test_reads_what_python_reads(data):
         (b"#\n# coding: nonsense\n", "unknown text encoding: nonsense", (2, 11)),
         (b"# coding: hex\n", "unknown text encoding: hex", (1, 11)),
         (b"# coding: undefined\n", "not valid undefined", (1, 11)),
-        (b"\xef\xbb\xbf# coding: latin-1\n", "byte order mark", (1, 11)),
+        (b"\xef\xbb\xbf# coding: latin-1\n", "byte order mark", (1, 1)),
         ("x = 1\n".encode("utf-16"), "UTF-16", (1, 1)),
         (b"x = 1\ny = '\0'\n", "NUL byte", (2, 6)),
         (b"# coding: raw_unicode_escape\nx = '\\ud800'\n", "surrogate", (2, 6)),

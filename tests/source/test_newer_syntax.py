@@ -5,6 +5,7 @@ import ast
 import pytest
 
 from symlint.source import Source, SourceError
+from symlint.source.type_parameters import type_parameters
 
 # Newer code, and older code with the same tree. `a // b` marks places to check.
 EQUIVALENTS = [
@@ -64,9 +65,9 @@ def test_newer_syntax_reads_as_older(newer, older, newline):
     assert len(divisions) == text.count("a // b")
 
 
-def test_the_names_of_type_parameters_are_kept():
-    source = Source(b"type A[T: B] = C\nclass D[*Ts]:\n  def f[**P = E](x): 0")
-    assert source.type_parameters == {"T", "Ts", "P"}
+def test_each_statement_keeps_the_names_of_its_own_type_parameters():
+    source = Source(b"async  def f[T: int, *Ts](): ...\nclass C[**P]: ...\ntype A[U] = U\nx = 1")
+    assert list(map(type_parameters, source.tree.body)) == [{"T", "Ts"}, {"P"}, {"U"}, set()]
 
 
 def test_masking_leaves_older_code_alone():

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from symlint.findings import Change
-from symlint.fixes.write import WriteError, replace_atomically, write_change
+from symlint.source.write import WriteError, replace_atomically, write_change
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX modes and limits")
 
@@ -109,7 +109,7 @@ WRITE_PAST_THE_SIZE_LIMIT = """
 import resource, signal, sys
 from pathlib import Path
 from symlint.findings import Change
-from symlint.fixes.write import write_change
+from symlint.source.write import write_change
 
 signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

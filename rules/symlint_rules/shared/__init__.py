@@ -1,0 +1,1 @@
+"""What a family of rules shares. A rule never imports another rule."""

@@ -1,0 +1,1 @@
+"""Questions on top of inference that several rules ask."""

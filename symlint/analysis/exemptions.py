@@ -1,0 +1,44 @@
+"""Code in which Python's operators are not a mistake."""
+
+import ast
+
+from symlint.analysis.known_conditions import outcomes
+from symlint.analysis.profile_lookup import is_decorated_with
+from symlint.inference.context import Context
+from symlint.profiles.names import is_within
+from symlint.syntax.flow import Assumption
+from symlint.syntax.scopes import Scope
+
+
+def is_deliberate(cx: Context, scope: Scope) -> bool:
+    """Whether the profile says that this code uses sympy's own operators on purpose."""
+    if is_within(scope.qualified_name, cx.profile.deliberate):
+        return True
+    names = scope.path.split(".")
+    reexported = (name for name in cx.profile.deliberate if name.rpartition(".")[2] in names)
+    return is_within(scope.qualified_name, map(cx.resolver.canonical, reexported))
+
+
+def is_kernel(cx: Context, scope: Scope) -> bool:
+    """Whether this code is in a kernel language that only looks like Python."""
+    while scope.parent is not None:
+        if is_decorated_with(cx, scope, cx.profile.kernel_decorators):
+            return True
+        scope = scope.parent
+    return False
+
+
+def has_static_shapes(cx: Context, node: ast.AST) -> bool:
+    """Whether every path to a node has failed one of the profile's tests for dynamic shapes."""
+    table = cx.profile.dynamic_shape_tests
+    scope, flow = cx.locator.place(node)
+    calls = (call for name in table.last_names for call in cx.outline.calls(name))
+    if not any(cx.locator.scope_around(call) is scope for call in calls):
+        return False
+    while flow is not None:
+        if isinstance(flow, Assumption):
+            for test, holds in outcomes(flow.test, flow.holds):
+                if isinstance(test, ast.Call) and not holds and cx.callee_at(test.func).fact(table):
+                    return True
+        flow = flow.previous
+    return False

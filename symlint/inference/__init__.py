@@ -1,0 +1,1 @@
+"""What names refer to, and the types of expressions."""

@@ -1,0 +1,138 @@
+"""What all the parts of inference share while one file is checked.
+
+Each checked file gets a context of its own, and nothing inferred is shared between files. So a
+file's findings cannot depend on which files were checked before it.
+"""
+
+import ast
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, TypeVarTuple
+
+from symlint.inference import types as t
+from symlint.inference.annotations import Annotations
+from symlint.inference.callees import Callee
+from symlint.inference.hierarchy import Hierarchy
+from symlint.inference.names import Resolver
+from symlint.inference.solver import Solver
+from symlint.inference.types import CallSite, Env, Frame, Type
+from symlint.profiles import Profile
+from symlint.syntax.locator import InlineFlow, Locator
+from symlint.syntax.modules import Module
+from symlint.syntax.outline import Outline
+from symlint.syntax.scopes import Scope
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
+
+
+class Context(ABC):
+    """`expressions.Inference` completes it, with the help of modules that all import this one."""
+
+    def __init__(
+        self, module: Module, outline: Outline, resolver: Resolver, profile: Profile
+    ) -> None:
+        self.module = module
+        self.outline = outline
+        self.resolver = resolver
+        self.profile = profile
+        self.hierarchy = Hierarchy(resolver, profile)
+        self.annotations = Annotations(resolver, self.hierarchy, profile)
+        self.inline = InlineFlow()
+        self.locator = Locator(module.scope, self.inline, outline)
+        self._locators = {module.scope: self.locator}
+        self._solver = Solver()
+        self.solve = self._solver.solve
+        self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
+        self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
+        self.remembered: dict[Hashable, Any] = {}
+        """The results of functions under `once_per_file`."""
+
+    def locator_of(self, root: Scope) -> Locator:
+        """For the nodes of one function or module, which need not be in the checked file."""
+        if root not in self._locators:
+            self._locators[root] = Locator(root, self.inline)
+        return self._locators[root]
+
+    def frame(self, scope: Scope, *, hinted: bool = False, running: bool = False) -> Frame:
+        """The frame of a scope whose caller is unknown. `running`: from inside its own body."""
+        flat = not (scope.is_function or scope.is_local or running)
+        hinted = hinted and not flat
+        key = scope, hinted, flat
+        if key not in self._frames:
+            parent = self.frame(scope.parent, hinted=hinted) if scope.parent else None
+            self._frames[key] = Frame(scope, parent, hinted, flat)
+        return self._frames[key]
+
+    def call_frame(self, function: t.Function, site: CallSite | None) -> Frame:
+        """The frame of one call, so that one caller's arguments never reach another's result."""
+        plain = self.frame(function.scope)
+        if site is None or site.env.frame.depth >= _DEEPEST_CALL:
+            return plain
+        key = function, site
+        if key not in self._call_frames:
+            if self._solver.is_costly:
+                return plain
+            parent, depth = function.closure or plain.parent, site.env.frame.depth + 1
+            self._call_frames[key] = Frame(function.scope, parent, call=site, depth=depth)
+        return self._call_frames[key]
+
+    def env_at(self, node: ast.AST, *, hinted: bool = True) -> Env:
+        """Where a node of the checked file is evaluated."""
+        scope, flow = self.locator.place(node)
+        return Env(self.frame(scope, hinted=hinted, running=True), flow)
+
+    def type_of(self, node: ast.expr, *, hinted: bool = True) -> Type:
+        """The type of a node of the checked file."""
+        return self.infer(node, self.env_at(node, hinted=hinted))
+
+    def callee(self, node: ast.expr, env: Env) -> Callee:
+        return Callee(self.infer(node, env), self.resolver.canonical)
+
+    def is_builtin(self, name: str, env: Env) -> bool:
+        return self.resolver.lookup(env.frame.scope, name) == t.Named(f"builtins.{name}")
+
+    def callee_at(self, node: ast.expr) -> Callee:
+        return self.callee(node, self.env_at(node, hinted=False))
+
+    def described(self, name: t.Named) -> Type:
+        """Something outside the tree, with the type that the profile gives it, if any."""
+        fact = Callee((name,), self.resolver.canonical).fact(self.profile.attributes)
+        return self.annotations.from_profile(fact) if fact else (name,)
+
+    @staticmethod
+    def refined(own: Type, fact: Type) -> Type:
+        """A fact about every `*.member`, unless the source shows this one to be something else."""
+        fits = any(t.is_unknown(atom) or t.is_symbolic(atom) for atom in t.leaves(own))
+        return fact if fits else own
+
+    @abstractmethod
+    def infer(self, node: ast.expr, env: Env) -> Type:
+        """The type of an expression of any file."""
+
+    @abstractmethod
+    def variable(self, name: str, env: Env) -> Type:
+        """The type that a variable has at one point."""
+
+    @abstractmethod
+    def as_container(self, type_: Type) -> Type:
+        """The type, with named tuples as the tuples that they are."""
+
+
+def once_per_file(
+    function: Callable[[Context, *Arguments], T],
+) -> Callable[[Context, *Arguments], T]:
+    """Like `functools.cache`, but the results go when the file's check ends."""
+
+    @functools.wraps(function)
+    def remembered(cx: Context, /, *arguments: *Arguments) -> T:
+        key = function, arguments
+        if key not in cx.remembered:
+            cx.remembered[key] = function(cx, *arguments)
+        result: T = cx.remembered[key]
+        return result
+
+    return remembered

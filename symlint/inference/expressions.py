@@ -1,0 +1,119 @@
+"""The type of an expression, evaluated lazily."""
+
+import ast
+
+from symlint.inference import arithmetic, calls, containers, members, usage_hints, variables
+from symlint.inference import types as t
+from symlint.inference.annotations import constant_type
+from symlint.inference.context import Context
+from symlint.inference.types import Env, Type
+from symlint.syntax.reaching import Place
+
+_LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
+
+
+class Inference(Context):
+    def variable(self, name: str, env: Env) -> Type:
+        return variables.type_of_place(self, env, Place(name), t.NEVER)
+
+    def infer(self, node: ast.expr, env: Env) -> Type:
+        if type(node) is ast.Constant:
+            return constant_type(node.value)
+        return self.solve((node, env), lambda: self._infer(node, env))
+
+    def _infer(self, node: ast.expr, env: Env) -> Type:
+        if not isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)):
+            return self._compound(node, env)
+        frame, place = env.frame, Place.of(node)
+        base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)
+        found = variables.type_of_place(self, env, place, base)
+        is_open = frame.hinted and any(map(variables.is_undecided, found))
+        if is_open and not t.holds_symbolic(found):
+            hint = usage_hints.hint_for(self, node, place)
+            if hint:
+                found = variables.type_of_place(self, env, place, t.either(base, hint))
+        if t.WITHOUT_EVIDENCE.issuperset(map(type, found)):
+            return found
+        return t.stamped(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
+
+    def _accessed(self, node: ast.Attribute | ast.Subscript | ast.Call, env: Env) -> Type:
+        if isinstance(node, ast.Call):
+            return calls.result_of(self, node, env)
+        if isinstance(node, ast.Subscript):
+            container = self.infer(node.value, env)
+            if container and all(isinstance(atom, t.Class) for atom in container):
+                return container  # a generic class
+            return containers.subscripted(self.as_container(container), node.slice)
+        scope, facts = env.frame.scope, self.profile.attributes
+        if facts.names_exactly(node.attr):
+            name = self.resolver.qualified_name(scope, node)
+            if name and (fact := facts.named(name, self.resolver.canonical)):
+                return self.annotations.from_profile(fact)
+        match node.value:
+            case ast.Call(ast.Name("super"), []) if scope.is_method and scope.parent:
+                ancestors = self.hierarchy.ancestry(scope.parent).classes[1:]
+                return members.member_of(self, t.Instance(scope.parent), ancestors, node.attr)
+        return members.attribute_of(self, self.infer(node.value, env), node.attr)
+
+    def _compound(self, node: ast.expr, env: Env) -> Type:
+        def part(child: ast.expr) -> Type:
+            flows = self.inline.within(env.frame.scope, node, env.flow)
+            return self.infer(child, Env(env.frame, flows[child]))
+
+        match node:
+            case ast.BinOp(left, operator, right):
+                return arithmetic.binary(operator, self.infer(left, env), self.infer(right, env))
+            case ast.UnaryOp(operator, operand):
+                return arithmetic.unary(operator, self.infer(operand, env))
+            case ast.IfExp():
+                return t.either(part(node.body), part(node.orelse))
+            case ast.BoolOp(ast.Or(), [*firsts, last]):
+                return t.union([*(t.without_none(part(value)) for value in firsts), part(last)])
+            case ast.BoolOp(_, values):
+                return t.union([part(value) for value in values])
+            case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
+                sides = self.infer(left, env) + self.infer(right, env)
+                return t.RELATION if any(map(t.is_symbolic, sides)) else t.BOOL
+            case ast.Compare():
+                return t.BOOL
+            case ast.JoinedStr():
+                return t.STR
+            case ast.NamedExpr(value=value) | ast.Starred(value):
+                return self.infer(value, env)
+            case ast.Tuple(items) if len(items) <= t.LONGEST_TUPLE and not any(
+                isinstance(item, ast.Starred) for item in items
+            ):
+                return t.tuple_of([self.infer(item, env) for item in items])
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                return t.collection_of(self._any_of(items, env))
+            case ast.Dict(keys, values):
+                return self._dictionary(keys, values, env)
+            case ast.DictComp():
+                return t.mapping_of(part(node.key), part(node.value))
+            case ast.ListComp(element) | ast.SetComp(element) | ast.GeneratorExp(element):
+                return t.collection_of(part(element))
+        return t.UNKNOWN
+
+    def _any_of(self, items: list[ast.expr], env: Env) -> Type:
+        types = [
+            containers.element_of(self.infer(item, env))
+            if isinstance(item, ast.Starred)
+            else self.infer(item, env)
+            for item in items[:_LONGEST_DISPLAY]
+        ]
+        return t.union([*types, t.UNKNOWN if len(items) > _LONGEST_DISPLAY else t.NEVER])
+
+    def _dictionary(self, keys: list[ast.expr | None], values: list[ast.expr], env: Env) -> Type:
+        if any(key is None for key in keys):
+            return t.mapping_of(t.UNKNOWN, t.UNKNOWN)
+        value = self._any_of(values, env)
+        is_record = any(
+            isinstance(key, ast.Constant) and isinstance(key.value, str) for key in keys
+        )
+        # In a record each key has a type of its own, which their union would misstate.
+        if is_record and len(value) > 1:
+            value = t.UNKNOWN
+        return t.mapping_of(self._any_of([key for key in keys if key], env), value)
+
+    def as_container(self, type_: Type) -> Type:
+        return members.as_container(self, type_)

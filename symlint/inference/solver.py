@@ -1,0 +1,84 @@
+"""Memoised evaluation of questions that may depend on themselves."""
+
+from collections.abc import Callable, Hashable
+
+from symlint.inference.types import NEVER, UNKNOWN, Type, either
+
+_ROUNDS = range(7, -1, -1)  # how many are left after each
+_NO_CYCLE = 1 << 30
+_MANY_STEPS = 2000  # twice what any question about Inductor takes
+
+
+class Solver:
+    """Iterates each cycle of questions to its fixed point, from the cycle's outermost question.
+
+    An answer from inside an unfinished cycle lasts for one round only. Keeping it longer would
+    make results depend on the order in which questions are asked.
+    """
+
+    def __init__(self) -> None:
+        self._final: dict[Hashable, Type] = {}
+        self._depths: dict[Hashable, int] = {}
+        """For each question of the current round, the outermost open question that it rests on."""
+        self._estimates: dict[Hashable, Type] = {}
+        self._pending: list[Hashable] = []
+        self._height = 0
+        self._rests_on = _NO_CYCLE
+        self._grew = False
+        self._steps = 0
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether the outermost open question has led to so many that precision must give way."""
+        return self._height > 0 and self._steps > _MANY_STEPS
+
+    def solve(self, key: Hashable, compute: Callable[[], Type]) -> Type:
+        answer = self._final.get(key)
+        if answer is not None:
+            return answer
+        if key in self._depths:
+            self._rests_on = min(self._rests_on, self._depths[key])
+            return self._estimates.get(key, NEVER)
+
+        outer_rests_on, outer_grew = self._rests_on, self._grew
+        depth, first_pending = self._height, len(self._pending)
+        self._height += 1
+        self._steps = self._steps + 1 if depth else 0
+        for remaining in _ROUNDS:
+            self._depths[key] = depth
+            self._rests_on, self._grew = _NO_CYCLE, False
+            answer = compute()
+            if self._rests_on == _NO_CYCLE and key not in self._estimates:
+                del self._depths[key]
+                self._height, self._rests_on, self._grew = depth, outer_rests_on, outer_grew
+                self._final[key] = answer
+                return answer
+            answer = self._estimate(key, answer)
+            if self._rests_on != depth or not self._grew or not remaining:
+                break
+            for member in self._pending[first_pending:]:
+                del self._depths[member]
+            del self._pending[first_pending:]
+        self._height -= 1
+        assert answer is not None
+
+        if self._rests_on < depth:
+            for member in (key, *self._pending[first_pending:]):
+                self._depths[member] = self._rests_on
+            self._pending.append(key)
+            self._rests_on = min(outer_rests_on, self._rests_on)
+            self._grew |= outer_grew
+            return answer
+        doubt = UNKNOWN if self._grew and self._rests_on == depth else NEVER
+        for member in (key, *self._pending[first_pending:]):
+            del self._depths[member]
+            self._final[member] = either(self._estimates.pop(member), doubt)
+        del self._pending[first_pending:]
+        self._rests_on, self._grew = outer_rests_on, outer_grew
+        return self._final[key]
+
+    def _estimate(self, key: Hashable, answer: Type) -> Type:
+        earlier = self._estimates.get(key, NEVER)
+        self._estimates[key] = answer = either(earlier, answer)
+        self._grew |= answer != earlier
+        return answer

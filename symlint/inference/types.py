@@ -1,0 +1,397 @@
+"""Types. A type is a union of atoms; one of them may be "unknown".
+
+Atoms are never changed. They are not frozen only because frozen ones take far longer to make.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from symlint.syntax.flow import Node
+from symlint.syntax.nodes import FunctionNode, argument_for
+from symlint.syntax.scopes import Scope
+
+_DEEPEST = 4  # containers within containers; bounds what a loop or a recursive alias can build
+_MOST_TUPLES = 4  # of different lengths in one union; a tuple that grows has no fixed length
+_MOST_LEAVES = 200  # in one tuple; tuples of tuples multiply
+LONGEST_TUPLE = 40
+
+
+class Kind(Enum):
+    INT = "int"
+    FLOAT = "float"
+    NUMERAL = "numeral"  # a sympy number
+    SYMBOLIC = "symbolic"  # a sympy expression that may hold a symbol
+    OPAQUE = "unknown"  # the result of arithmetic on something unknown
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every union needs it
+
+
+class Sign(IntEnum):
+    """Ordered so that the sign of a sum or a product is the greater one."""
+
+    NONNEGATIVE = 0
+    UNKNOWN = 1
+    NEGATED = 2  # a negation, a subtraction or a negative literal reaches the value
+
+
+class Basis(Enum):
+    VALUE = "value"
+    ANNOTATION = "annotation"
+    TEST = "test"
+    USE = "use"
+    CALLER = "caller"
+    CALLBACK = "callback"
+
+
+class Origin(NamedTuple):
+    """The evidence for a type, which findings quote."""
+
+    basis: Basis
+    node: ast.expr | ast.arg
+    owner: Scope
+    """The outermost function, or else the module, for whose reader this is evidence."""
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    scope: Scope
+    parent: Frame | None
+    hinted: bool = False
+    """Weak evidence counts: what callers in the file pass, and what a value is later used for."""
+    flat: bool = False
+    """A module or class seen from elsewhere, where a name may have any of its values."""
+    call: CallSite | None = None
+    depth: int = 0
+
+
+class Env(NamedTuple):
+    frame: Frame
+    flow: Node | None
+
+
+class CallSite(NamedTuple):
+    node: ast.Call
+    env: Env
+    receiver: Atom | None
+
+    def argument_for(self, function: FunctionNode, name: str) -> ast.expr | None:
+        return argument_for(self.node, function, name, is_bound=self.receiver is not None)
+
+
+class Unknown:
+    """There is one of these, in UNKNOWN."""
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Number:
+    kind: Kind
+    sign: Sign = Sign.UNKNOWN
+    fractional: bool = False
+    declared: bool = False
+    """An `int` on the word of an annotation alone, which compilers often get wrong."""
+    origin: Origin | None = field(default=None, compare=False)
+
+    @property
+    def is_sympy(self) -> bool:
+        return self.kind is Kind.SYMBOLIC or self.kind is Kind.NUMERAL
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Instance:
+    cls: Scope
+    doubtful: bool = False
+    """Only a test that the value's known type contradicts says so."""
+    origin: Origin | None = field(default=None, compare=False)
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Foreign:
+    """An instance of a class whose source is not read."""
+
+    name: str
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Collection:
+    element: Type
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Tuple:
+    items: tuple[Type, ...]
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Mapping:
+    key: Type
+    value: Type
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Class:
+    scope: Scope
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Function:
+    scope: Scope
+    closure: Frame | None = None
+    receiver: Atom | None = None
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Signature:
+    """A value annotated `Callable`."""
+
+    parameters: tuple[Type, ...]
+    result: Type
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Namespace:
+    """A module whose source is read. A namespace package has a folder for its path."""
+
+    name: str
+    path: str
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Named:
+    """Something known by its dotted name alone. `*.name` is a member of an unknown receiver."""
+
+    name: str
+    is_member: bool = False
+    receiver: Atom | None = None
+
+
+Atom: TypeAlias = (
+    Unknown
+    | Number
+    | Instance
+    | Foreign
+    | Collection
+    | Tuple
+    | Mapping
+    | Class
+    | Function
+    | Signature
+    | Namespace
+    | Named
+)
+Type: TypeAlias = tuple[Atom, ...]
+
+_CONTAINERS = frozenset({Collection, Tuple, Mapping})
+_MERGING = _CONTAINERS | {Number}
+WITHOUT_EVIDENCE = frozenset({Unknown, Named, Namespace, Class, Function, Foreign})
+"""The atoms that neither have an origin nor hold others that do."""
+
+NEVER: Type = ()
+UNKNOWN: Type = (Unknown(),)
+NONE: Type = (Foreign("None"),)
+STR: Type = (Foreign("builtins.str"),)
+BOOL: Type = (Foreign("builtins.bool"),)
+RELATION: Type = (Foreign("sympy.Boolean"),)
+INT: Type = (Number(Kind.INT),)
+COUNT: Type = (Number(Kind.INT, Sign.NONNEGATIVE),)
+FLOAT: Type = (Number(Kind.FLOAT, fractional=True),)
+EXPR: Type = (Number(Kind.SYMBOLIC),)
+SIZE: Type = (Number(Kind.SYMBOLIC, Sign.NONNEGATIVE),)
+NUMERAL: Type = (Number(Kind.NUMERAL),)
+
+
+def union(types: Iterable[Type]) -> Type:
+    """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
+    atoms = [atom for type_ in types for atom in type_]
+    if len(atoms) < 2:
+        return tuple(atoms)
+    merged: dict[object, Atom] = {}
+    for atom in atoms:
+        shape = _shape(atom) if type(atom) in _MERGING else atom
+        earlier = merged.setdefault(shape, atom)
+        if earlier is not atom and shape is not atom:
+            merged[shape] = _merge(earlier, atom)
+    if len(merged) > _MOST_TUPLES and sum(type(shape) is int for shape in merged) > _MOST_TUPLES:
+        return union((_as_collection(atom),) for atom in merged.values())
+    return tuple(merged.values())
+
+
+def _as_collection(atom: Atom) -> Atom:
+    return Collection(union(atom.items)) if isinstance(atom, Tuple) else atom
+
+
+def either(first: Type, second: Type) -> Type:
+    return union((first, second)) if first and second and first is not second else first or second
+
+
+def _shape(atom: Atom) -> object:
+    if isinstance(atom, Number):
+        return atom.kind
+    if isinstance(atom, Tuple):
+        return len(atom.items)
+    return type(atom)
+
+
+def _merge(first: Atom, second: Atom) -> Atom:
+    if first == second:
+        return first
+    match first, second:
+        case Number(), Number():
+            return replace(
+                first,
+                sign=max(first.sign, second.sign),
+                fractional=first.fractional or second.fractional,
+                declared=first.declared or second.declared,
+            )
+        case Collection(), Collection():
+            return Collection(either(first.element, second.element))
+        case Tuple(), Tuple():
+            return Tuple(tuple(map(either, first.items, second.items)))
+        case Mapping(), Mapping():
+            return Mapping(either(first.key, second.key), either(first.value, second.value))
+    return first
+
+
+def collection_of(element: Type) -> Type:
+    return (Collection(_bounded(element, _DEEPEST)),)
+
+
+def tuple_of(items: Iterable[Type]) -> Type:
+    types = list(items)
+    is_large = any(islice(leaves((Tuple(tuple(types)),)), _MOST_LEAVES, None))
+    found = Tuple(tuple([_bounded(item, 1 if is_large else _DEEPEST) for item in types]))
+    return (found if len(found.items) <= LONGEST_TUPLE else _as_collection(found),)
+
+
+def mapping_of(key: Type, value: Type) -> Type:
+    return (Mapping(_bounded(key, _DEEPEST), _bounded(value, _DEEPEST)),)
+
+
+def _bounded(type_: Type, depth: int) -> Type:
+    if depth == 0:
+        return UNKNOWN if type_ else NEVER
+    return tuple([_map_contents(atom, lambda inner: _bounded(inner, depth - 1)) for atom in type_])
+
+
+def _map_contents(atom: Atom, change: Callable[[Type], Type]) -> Atom:
+    if isinstance(atom, Collection):
+        return Collection(change(atom.element))
+    if isinstance(atom, Tuple):
+        return Tuple(tuple([change(item) for item in atom.items]))
+    if isinstance(atom, Mapping):
+        return Mapping(change(atom.key), change(atom.value))
+    return atom
+
+
+def map_leaves(type_: Type, change: Callable[[Atom], Atom]) -> Type:
+    """Apply `change` to every atom that is not a container, at any depth."""
+    if len(type_) == 1 and type(type_[0]) not in _CONTAINERS:
+        return (change(type_[0]),)
+    changed = [
+        _map_contents(atom, lambda inner: map_leaves(inner, change))
+        if type(atom) in _CONTAINERS
+        else change(atom)
+        for atom in type_
+    ]
+    return tuple(changed) if len(changed) < 2 else union([tuple(changed)])
+
+
+def leaves(type_: Type) -> Iterator[Atom]:
+    for atom in type_:
+        if isinstance(atom, Collection):
+            yield from leaves(atom.element)
+        elif isinstance(atom, Tuple):
+            for item in atom.items:
+                yield from leaves(item)
+        elif isinstance(atom, Mapping):
+            yield from leaves(atom.key + atom.value)
+        else:
+            yield atom
+
+
+def opened(type_: Type) -> Type:
+    """Containers that look empty may be filled by code that inference does not follow."""
+    return tuple([_map_contents(atom, lambda inner: opened(inner) or UNKNOWN) for atom in type_])
+
+
+def stamped(type_: Type, origin: Origin) -> Type:
+    """Give `origin` to the atoms whose evidence lies out of its reader's sight."""
+
+    def stamp(atom: Atom) -> Atom:
+        if not (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)):
+            return atom
+        if atom.origin is not None and atom.origin.owner is origin.owner:
+            return atom
+        if isinstance(atom, Instance):
+            return Instance(atom.cls, atom.doubtful, origin)
+        return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin)
+
+    return map_leaves(type_, stamp)
+
+
+def made_concrete(type_: Type) -> Type:
+    def concrete(atom: Atom) -> Atom:
+        if isinstance(atom, Number) and atom.kind is Kind.SYMBOLIC:
+            return replace(atom, kind=Kind.NUMERAL)
+        return atom
+
+    return map_leaves(type_, concrete)
+
+
+def is_unknown(atom: Atom) -> bool:
+    return isinstance(atom, (Unknown, Named)) or (
+        isinstance(atom, Number) and atom.kind is Kind.OPAQUE
+    )
+
+
+def is_symbolic(atom: Atom) -> bool:
+    return isinstance(atom, Number) and atom.kind is Kind.SYMBOLIC
+
+
+def is_sympy(atom: Atom) -> bool:
+    return isinstance(atom, Number) and atom.is_sympy
+
+
+def holds_symbolic(type_: Type) -> bool:
+    return any(map(is_symbolic, leaves(type_)))
+
+
+def without_none(type_: Type) -> Type:
+    return tuple([atom for atom in type_ if type(atom) is not Foreign or atom.name != "None"])
+
+
+def describe(type_: Type) -> str:
+    """The type in the notation of profiles and of the inference fixtures."""
+    return " | ".join(sorted({_describe(atom) for atom in type_})) or "never"
+
+
+def _describe(atom: Atom) -> str:
+    match atom:
+        case Number(kind=Kind.SYMBOLIC, fractional=True):
+            return "fraction"
+        case Number(kind=Kind.SYMBOLIC):
+            return "size" if atom.sign is Sign.NONNEGATIVE else "expr"
+        case Number():
+            return atom.kind.value
+        case Instance():
+            return atom.cls.name
+        case Foreign():
+            return "relation" if atom == RELATION[0] else atom.name.removeprefix("builtins.")
+        case Collection():
+            return f"list[{describe(atom.element)}]"
+        case Tuple():
+            return f"tuple[{', '.join(map(describe, atom.items))}]"
+        case Mapping():
+            return f"dict[{describe(atom.key)}, {describe(atom.value)}]"
+        case Class():
+            return f"type[{atom.scope.name}]"
+        case Function() | Signature():
+            return "function"
+        case Namespace():
+            return "module"
+    return "unknown"

@@ -1,0 +1,228 @@
+"""The type of a variable at one point, found by walking the flow graph backwards."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symlint.inference import arithmetic, calls, containers, narrowing, parameters
+from symlint.inference import types as t
+from symlint.inference.context import Context
+from symlint.inference.names import Symbol, Variable
+from symlint.inference.types import Env, Frame, Type
+from symlint.syntax.flow import Assumption, Binding, How, Join, Node, PossibleExit
+from symlint.syntax.nodes import Definition, decorator_names
+from symlint.syntax.reaching import Place, nearest
+from symlint.syntax.scopes import Scope
+
+
+class Query(NamedTuple):
+    place: Place
+    base: Type
+    """For `a.b` or `a[0]`, its type by structure alone. For a name, weak evidence, if any."""
+
+
+def type_of_place(cx: Context, env: Env, place: Place | None, base: Type) -> Type:
+    return type_at(cx, env.frame, env.flow, Query(place, base)) if place else base
+
+
+def type_at(cx: Context, frame: Frame, flow: Node | None, query: Query) -> Type:
+    node = nearest(frame.scope, flow, query.place)
+    if node is None:
+        return t.NEVER
+    if type(node) is Node or (type(node) is Binding and node.how is not How.MUTATED):
+        return _type_after(cx, frame, node, query)  # which only asks what is memoised anyway
+    return cx.solve((frame, node, query), lambda: _type_after(cx, frame, node, query))
+
+
+def _type_after(cx: Context, frame: Frame, node: Node, query: Query) -> Type:
+    key, is_name = query.place.key, not query.place.parts
+    if isinstance(node, Join):
+        return t.union([type_at(cx, frame, source, query) for source in node.sources])
+    if isinstance(node, Assumption):
+        before = type_at(cx, frame, node.previous, query)
+        return narrowing.narrow(cx, Env(frame, node.previous), node.test, node.holds, key, before)
+    if isinstance(node, PossibleExit):
+        exits = calls.never_returns(cx, node.call, Env(frame, node.previous))
+        return t.NEVER if exits else type_at(cx, frame, node.previous, query)
+    if not isinstance(node, Binding):
+        return _type_on_entry(cx, frame, query)
+    if node.key != key:
+        return query.base
+    if node.how is How.MUTATED:
+        return mutated(cx, frame, node, type_at(cx, frame, node.previous, query))
+    bound = bound_type(cx, frame, node)
+    if is_name and node.serial >= 0 and key in frame.scope.rebound_elsewhere:
+        bound = t.union([bound, t.UNKNOWN, *_rebound_inside(cx, frame, key)])
+    return t.either(bound, query.base) if any(map(is_undecided, bound)) else bound
+
+
+def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
+    """What the functions directly inside another assign to one of its variables."""
+    scope = frame.scope
+    for node in scope.graph.before if scope.is_function else ():
+        inner = scope.child(node) if isinstance(node, ast.FunctionDef) else None
+        if inner and isinstance(inner.graph.outer_names.get(name), ast.Nonlocal):
+            for binding in inner.graph.bindings.get(name, ()):
+                yield bound_type(cx, cx.frame(inner), binding)
+
+
+def is_undecided(atom: t.Atom) -> bool:
+    return t.is_unknown(atom) or (isinstance(atom, t.Number) and atom.declared)
+
+
+def _type_on_entry(cx: Context, frame: Frame, query: Query) -> Type:
+    scope, place = frame.scope, query.place
+    if scope.is_function and scope.binds(place.root):
+        return query.base if place.parts else t.NEVER
+    inner, outer = scope, frame.parent
+    while outer and outer.scope.is_class and place.root not in inner.type_parameters:
+        inner, outer = outer.scope, outer.parent
+    if place.root in inner.type_parameters:
+        return query.base if place.parts else t.UNKNOWN
+    if outer is not None and outer.scope.is_function and not frame.flat:
+        return _captured(cx, outer, inner, query)
+    if place.parts:
+        return query.base
+    if scope.is_class and not frame.flat and scope.parent is not None:
+        scope = scope.parent  # the class has not bound the name yet
+    return symbol_type(cx, cx.resolver.lookup(scope, place.key))
+
+
+def _captured(cx: Context, frame: Frame, inner: Scope, query: Query) -> Type:
+    """A closure may run as soon as it is defined, or after its variable's last assignment."""
+    graph, definition = frame.scope.graph, inner.definition
+    defined_at = graph.before[definition]
+    if defined_at is None:
+        return t.NEVER
+    points = [defined_at]
+    later = [b for b in graph.bindings.get(query.place.key, ()) if b.serial > defined_at.serial]
+    if later:
+        points += [exit for line, exit in graph.exits if line > definition.lineno] or later
+    return t.union([type_at(cx, frame, point, query) for point in points])
+
+
+def symbol_type(cx: Context, symbol: Symbol) -> Type:
+    if not isinstance(symbol, Variable):
+        return cx.described(symbol) if isinstance(symbol, t.Named) else (symbol,)
+    scope, name = symbol
+
+    def compute() -> Type:
+        frame = cx.frame(scope)
+        found = combined(cx, [(frame, binding) for binding in cx.resolver.bindings(scope, name)])
+        is_rebound = not scope.is_class and name in scope.rebound_elsewhere
+        return t.either(found, t.UNKNOWN) if is_rebound else found
+
+    return cx.solve(symbol, compute)
+
+
+def combined(cx: Context, bindings: list[tuple[Frame, Binding]]) -> Type:
+    """What a variable may hold at any time. An annotation that says something decides."""
+    for frame, binding in bindings:
+        if binding.how is How.DECLARED:
+            declared = _declaration(cx, frame, binding)
+            if not any(map(t.is_unknown, declared)):
+                return declared
+    stores = [pair for pair in bindings if not _is_overload(pair[1])] or bindings
+    found = t.union([bound_type(cx, *pair) for pair in stores if pair[1].how is not How.MUTATED])
+    for frame, binding in stores:
+        if binding.how is How.MUTATED:
+            found = mutated(cx, frame, binding, found)
+    return t.opened(found)
+
+
+def _is_overload(binding: Binding) -> bool:
+    statement = binding.statement
+    return binding.how is How.DEFINITION and (
+        isinstance(statement, Definition)
+        and not {"overload", "setter", "deleter"}.isdisjoint(decorator_names(statement))
+    )
+
+
+def bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
+    return cx.solve((frame, binding), lambda: _bound_type(cx, frame, binding))
+
+
+def _bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
+    statement, value = binding.statement, binding.value
+    env = Env(
+        frame, frame.scope.graph.start if _ignores_flow(frame, binding) else binding.evaluated_at
+    )
+    match binding.how:
+        case How.PARAMETER:
+            assert isinstance(value, ast.arg)
+            return parameters.parameter_type(cx, frame, statement, value)
+        case How.IMPORT:
+            return symbol_type(cx, cx.resolver.imported(frame.scope.module, binding))
+        case How.DEFINITION:
+            assert isinstance(statement, Definition)
+            scope = frame.scope.child(statement)
+            closure = frame if frame.scope.is_function else None
+            return (t.Class(scope) if scope.is_class else t.Function(scope, closure),)
+        case How.DECLARED:
+            assigned = cx.infer(value, env) if isinstance(value, ast.expr) else t.UNKNOWN
+            return _reconciled(_declaration(cx, frame, binding), assigned)
+        case How.AUGMENTED:
+            assert isinstance(statement, ast.AugAssign)
+            operands = (cx.infer(side, env) for side in (statement.target, statement.value))
+            return arithmetic.binary(statement.op, *operands)
+        case How.VALUE | How.ELEMENT:
+            assert isinstance(value, ast.expr)
+            found = cx.infer(value, env)
+            if binding.how is How.ELEMENT:
+                found = containers.element_of(cx.as_container(found))
+            for step in binding.steps:
+                found = containers.unpacked(cx.as_container(found), step)
+            return found
+    return t.UNKNOWN
+
+
+def _ignores_flow(frame: Frame, binding: Binding) -> bool:
+    return frame.flat and binding.serial >= 0
+
+
+def _declaration(cx: Context, frame: Frame, binding: Binding) -> Type:
+    statement, scope = binding.statement, frame.scope
+    assert isinstance(statement, ast.AnnAssign)
+    declared = cx.annotations.declared(scope, statement.annotation)
+    return t.stamped(declared, t.Origin(t.Basis.ANNOTATION, statement.annotation, scope.owner))
+
+
+def _reconciled(declared: Type, assigned: Type) -> Type:
+    """An annotated assignment: a number that inference knows says more than its annotation."""
+    is_known_number = all(isinstance(a, t.Number) and not t.is_unknown(a) for a in assigned)
+    if is_known_number or any(map(t.is_unknown, declared)):
+        return assigned
+    is_understated = t.holds_symbolic(assigned) and not t.holds_symbolic(declared)
+    return t.either(declared, assigned) if is_understated else declared
+
+
+def mutated(cx: Context, frame: Frame, binding: Binding, container: Type) -> Type:
+    if not any(isinstance(atom, (t.Collection, t.Mapping)) for atom in container):
+        return container
+    env = Env(frame, frame.scope.graph.start if _ignores_flow(frame, binding) else binding.previous)
+    key = value = t.UNKNOWN
+    match binding.statement, binding.value:
+        case ast.Assign(value=stored) | ast.AugAssign(value=stored), ast.Subscript() as target:
+            value = cx.infer(stored, env)
+            if isinstance(binding.statement, ast.AugAssign):
+                value = arithmetic.binary(binding.statement.op, cx.infer(target, env), value)
+            if isinstance(target.slice, ast.Slice):
+                value = containers.element_of(value)
+            elif any(isinstance(atom, t.Mapping) for atom in container):
+                key = cx.infer(target.slice, env)
+        case _, ast.Call(ast.Attribute(attr="extend" | "update"), [source]):
+            added = cx.infer(source, env)
+            key = value = containers.element_of(added)
+            if any(isinstance(atom, t.Mapping) for atom in container):
+                value = containers.value_of(added)
+        case _, ast.Call(args=[*_, last] as arguments):
+            key, value = cx.infer(arguments[0], env), cx.infer(last, env)
+    # In a record each key has a type of its own, which says nothing about the others.
+    return containers.widened(container, key, t.UNKNOWN if _names_a_field(binding.value) else value)
+
+
+def _names_a_field(mutation: ast.AST | None) -> bool:
+    match mutation:
+        case ast.Subscript(slice=ast.Constant(str())) | ast.Call(args=[ast.Constant(str()), _]):
+            return True
+    return False

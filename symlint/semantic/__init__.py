@@ -1,1 +1,0 @@
-"""The semantic model: modules, scopes, classes, types and inference. It knows no rule."""

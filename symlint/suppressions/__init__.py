@@ -1,0 +1,1 @@
+"""Ignore comments: reading them and adding them."""

@@ -1,0 +1,173 @@
+"""Questions that the syntax tree alone answers."""
+
+import ast
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+
+from symlint.source.interpreter import no_warnings
+from symlint.source.type_parameters import mark, type_parameters
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = FunctionNode | ast.ClassDef
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+_LEAF_FIELDS = frozenset(
+    {"ctx", "op", "ops", "id", "attr", "name", "arg", "kind", "module", "level", "type_comment"}
+    | {"conversion", "is_async", "simple", "asname", "rest", "kwd_attrs", "type_ignores"}
+    | {"is_lazy"}
+)
+_LEAF_NODES = (ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal)
+_NESTED = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda})
+
+
+def _kinds_under(kind: type[ast.AST]) -> list[type[ast.AST]]:
+    return [kind, *(found for inner in kind.__subclasses__() for found in _kinds_under(inner))]
+
+
+CHILD_FIELDS = {
+    kind: tuple(name for name in kind._fields if name not in _LEAF_FIELDS)
+    for kind in _kinds_under(ast.AST)
+} | dict.fromkeys(_LEAF_NODES, ())
+
+
+start_of: Callable[[ast.expr | ast.stmt | ast.pattern], tuple[int, int]] = attrgetter(
+    "lineno", "col_offset"
+)
+
+
+def end_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
+    return node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+def first_line(statement: ast.stmt) -> int:
+    """The line on which a statement starts, counting its decorators."""
+    if isinstance(statement, Definition) and statement.decorator_list:
+        return statement.decorator_list[0].lineno
+    return statement.lineno
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `c` and for `a.b.c`."""
+    if type(node) is ast.Name:
+        return node.id
+    return node.attr if type(node) is ast.Attribute else ""
+
+
+def root_of(node: ast.expr) -> ast.expr:
+    """`a` for `a` and for `a.b.c`."""
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return node
+
+
+def integer_literal(node: ast.AST | None) -> int | None:
+    if type(node) is ast.Constant:
+        return node.value if type(node.value) is int else None
+    match node:
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
+            return -value
+    return None
+
+
+def key_of(node: ast.AST) -> str | None:
+    """The spelling of a place whose type flow can follow: `x`, `x.a`, `x[0]`, `x.getter()`."""
+    if type(node) is ast.Name:
+        return node.id
+    if type(node) is ast.Attribute:
+        base, suffix = node.value, f".{node.attr}"
+    elif type(node) is ast.Subscript:
+        literal = integer_literal(node.slice)
+        if isinstance(node.slice, ast.Constant) or literal is not None:
+            index: str | None = repr(getattr(node.slice, "value", literal))
+        else:
+            index = key_of(node.slice)
+        if index is None:
+            return None
+        base, suffix = node.value, f"[{index}]"
+    elif type(node) is ast.Call and not node.args and not node.keywords:
+        base, suffix = node.func, "()"
+    else:
+        return None
+    prefix = key_of(base)
+    return prefix and prefix + suffix
+
+
+def parts_of(node: ast.AST) -> list[str]:
+    """The keys whose rebinding makes this key mean something else, outermost first."""
+    parts = []
+    while isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
+        if isinstance(node, ast.Subscript) and (index := key_of(node.slice)):
+            parts += [index, *parts_of(node.slice)]
+        node = node.func if isinstance(node, ast.Call) else node.value
+        parts.append(key_of(node) or "")
+    return parts
+
+
+def parameters_of(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
+    arguments = node.args
+    variadic = [found for found in (arguments.vararg, arguments.kwarg) if found]
+    return [*positional_parameters(node), *arguments.kwonlyargs, *variadic]
+
+
+def positional_parameters(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
+    return [*node.args.posonlyargs, *node.args.args]
+
+
+def decorator_names(node: Definition) -> list[str]:
+    return [
+        last_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
+        for decorator in node.decorator_list
+    ]
+
+
+def children_of(node: ast.AST) -> list[ast.AST]:
+    """A quicker `ast.iter_child_nodes`, without the operators and the contexts."""
+    children: list[ast.AST] = []
+    for name in CHILD_FIELDS[type(node)]:
+        if child := getattr(node, name, None):
+            children += filter(None, child) if type(child) is list else (child,)
+    return children
+
+
+def walk(root: ast.AST) -> Iterator[ast.AST]:
+    """Breadth first, as `ast.walk` is."""
+    nodes = [root]
+    for node in nodes:
+        nodes += children_of(node)
+        yield node
+
+
+def walk_own(root: ast.AST) -> Iterator[ast.AST]:
+    """The nodes under `root` that do not belong to a nested function or class."""
+    stack = children_of(root)
+    while stack:
+        node = stack.pop()
+        yield node
+        if type(node) not in _NESTED:
+            stack += children_of(node)
+
+
+def argument_for(
+    call: ast.Call, function: FunctionNode, name: str, *, is_bound: bool
+) -> ast.expr | None:
+    for keyword in call.keywords:
+        if keyword.arg == name:
+            return keyword.value
+    parameters = positional_parameters(function)[is_bound:]
+    for parameter, argument in zip(parameters, call.args, strict=False):
+        if isinstance(argument, ast.Starred):
+            break
+        if parameter.arg == name:
+            return argument
+    return None
+
+
+def parse_quoted(string: ast.Constant) -> ast.expr | None:
+    """The expression in a quoted annotation, or None if the string holds none."""
+    try:
+        with no_warnings():
+            found = ast.parse(f"({string.value!s}\n)", mode="eval").body
+    except (SyntaxError, ValueError, MemoryError):
+        return None
+    mark([found], type_parameters(string))
+    return found

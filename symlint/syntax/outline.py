@@ -1,0 +1,148 @@
+"""An index of one syntax tree: its nodes by kind, by name and by parent."""
+
+import ast
+import bisect
+from ast import Attribute, Call, Constant, Load, Name
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from symlint.source.type_parameters import type_parameters
+from symlint.syntax.nodes import CHILD_FIELDS, end_of, key_of, last_name, start_of
+
+N = TypeVar("N", bound=ast.AST)
+
+
+class Outline:
+    """Every node of one tree, by kind, with its parent. This is the one walk a file gets."""
+
+    def __init__(self, tree: ast.AST) -> None:
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.calls_by_name: dict[str, list[ast.Call]] = defaultdict(list)
+        self.receivers: set[str] = set()
+        """`b` for each `b.c()` and `a.b.c()`."""
+        self.assigned_names: set[str] = set()
+        self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
+        self._names: dict[str, list[ast.Name]] = defaultdict(list)
+        self._attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
+        self._by_operator: dict[type[ast.AST], dict[type[ast.AST], list[Any]]] = {}
+        self._sorted_names: set[str] = set()
+        self._add(tree, tree)
+        del self.parents[tree]
+
+    def _add(self, node: Any, parent: ast.AST) -> None:
+        # A later pass would find no node in the processor's cache, so this one notes all it can.
+        # It goes depth first, which is the order in which the nodes lie in memory.
+        self.parents[node] = parent
+        kind = type(node)
+        while kind is Attribute:
+            self._attributes[node.attr].append(node)
+            parent, node = node, node.value
+            self.parents[node] = parent
+            kind = type(node)
+        if kind is Name:
+            self._names[node.id].append(node)
+            if type(node.ctx) is not Load:
+                self.assigned_names.add(node.id)
+            return
+        self._by_kind[kind].append(node)
+        if kind is Call:
+            callee = node.func
+            if type(callee) is Attribute:
+                self.calls_by_name[callee.attr].append(node)
+                self.receivers.add(last_name(callee.value))
+            elif type(callee) is Name:
+                self.calls_by_name[callee.id].append(node)
+            for child in (callee, *node.args, *node.keywords):
+                self._add(child, node)
+        elif kind is not Constant:
+            for field in CHILD_FIELDS[kind]:
+                child = getattr(node, field, None)
+                if type(child) is list:
+                    for item in child:
+                        if item is not None:
+                            self._add(item, node)
+                elif child is not None:
+                    self._add(child, node)
+
+    def all(self, kind: type[N]) -> list[N]:
+        if kind is Name or kind is Attribute:
+            groups = self._names.values() if kind is Name else self._attributes.values()
+            return cast("list[N]", [node for nodes in groups for node in nodes])
+        return self._by_kind.get(kind, [])
+
+    def attributes(self, name: str) -> list[ast.Attribute]:
+        """Each `anything.name`."""
+        return self._attributes.get(name, [])
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while (parent := self.parents.get(node)) is not None:
+            yield parent
+            node = parent
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
+
+    def mentions(self, name: str, within: ast.AST | None = None) -> list[ast.Name]:
+        """The places, in source order, where a name is read or written."""
+        found = self._names.get(name, [])
+        if name not in self._sorted_names:
+            self._sorted_names.add(name)
+            found.sort(key=start_of)
+        if isinstance(within, (ast.stmt, ast.expr, ast.pattern)):
+            first = bisect.bisect_left(found, start_of(within), key=start_of)
+            return found[first : bisect.bisect_left(found, end_of(within), key=start_of)]
+        return found
+
+    def spellings(self, root: str, key: str, within: ast.AST) -> Iterator[ast.expr]:
+        """The expressions spelled `key`, which starts with the name `root`."""
+        if key == root:
+            yield from self.mentions(root, within)
+            return
+        for mention in self.mentions(root, within):
+            node: ast.AST = mention
+            while isinstance(node, ast.expr) and (found := key_of(node)) and key.startswith(found):
+                if found == key:
+                    yield node
+                node = self.parents[node]
+
+    def original_names(self, name: str) -> set[str]:
+        """A name, and the names that are imported as it."""
+        return {name, *(alias.name for alias in self.all(ast.alias) if alias.asname == name)}
+
+    def calls(self, name: str) -> list[ast.Call]:
+        """The calls of `name(...)` and `anything.name(...)`."""
+        return self.calls_by_name.get(name, [])
+
+    def is_bound_locally(self, name: str) -> bool:
+        """Whether any function or class of the tree may bind a name. Needs no flow graph."""
+        return name in self.assigned_names or name in self._declared_locally
+
+    @cached_property
+    def _declared_locally(self) -> set[str | None]:
+        """The names that are bound without a `Name` node."""
+        parents = self.parents
+        names: set[str | None] = {node.arg for node in self.all(ast.arg)}
+        names.update(node.rest for node in self.all(ast.MatchMapping))
+        for kind in (ast.ExceptHandler, ast.MatchAs, ast.MatchStar):
+            names.update(node.name for node in self._by_kind.get(kind, ()))
+        for definition in (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef):
+            nodes = self._by_kind.get(definition, ())
+            names.update(node.name for node in nodes if type(parents[node]) is not ast.Module)
+            names.update(*map(type_parameters, nodes))
+        for alias in self.all(ast.alias):
+            if type(parents[parents[alias]]) is not ast.Module:
+                names.add(alias.asname or alias.name.partition(".")[0])
+        return names
+
+    def with_operator(self, kind: type[N], operator: type[ast.AST]) -> list[N]:
+        """The operations, or the comparisons, in which an operator occurs."""
+        if kind not in self._by_operator:
+            groups = self._by_operator[kind] = defaultdict(list)
+            for node in self._by_kind.get(kind, ()):
+                for found in node.ops if kind is ast.Compare else (node.op,):
+                    groups[type(found)].append(node)
+        return self._by_operator[kind].get(operator, [])

@@ -1,0 +1,1 @@
+"""The files of a run, questions about them, and the record of what a check read."""

@@ -1,0 +1,134 @@
+"""What the text of a tree says of its classes, its caches and its star imports.
+
+It goes by spelling alone. Each file's share is kept in the cache, so that an edit to one file does
+not cost a search of all the others.
+"""
+
+import re
+import string
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from symlint.workspace.files import Workspace
+
+MIXED_IN = "*"
+"""Among the descendants of a class: it is made a base of other classes at run time."""
+
+# A search stops at each occurrence of its first character, so each starts with a rare one.
+_CLASS = re.compile(rb"class (\w+)(?:\[[^\]]*\])?\s*\(([^:]*)\)\s*:")
+_RENAMED = re.compile(rb"as ([A-Z_]\w*)")
+_ASSIGNED = re.compile(rb"\n([A-Z_]\w*)(?:: \w+)? = (?:\w+\.)*(_*[A-Z]\w*)(?=[\s\[])")
+_REGISTERED = re.compile(rb"gister\((?:\w+\.)*(\w+)\)")
+_MIXED = (
+    re.compile(rb"bases__ \+?= ([^\n]*)"),
+    re.compile(rb"ype\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),
+)
+_STAR = re.compile(rb"\*(?<=import \*)")
+_CLEARED = re.compile(rb"he_clear")
+_WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
+_WORD = re.compile(rb"\w+")
+_MOST_HELD_BYTES = 64_000_000
+_FEW_NAMES = 4  # looking for one costs a twelfth of searching a file for all its classes
+
+
+class TreeIndex:
+    def __init__(self, workspace: Workspace, tree: str) -> None:
+        self.cleared: set[str] = set()
+        self.star_importers: dict[str, list[str]] = defaultdict(list)
+        """For the last name of a module, the files that star-import it."""
+        self._workspace = workspace
+        self._summaries = summaries = workspace.summaries_of(tree)
+        self._below: dict[str, set[str]] = defaultdict(set)
+        self._above: dict[str, set[str]] = defaultdict(set)
+        self._unsearched: dict[str, bytes | None] = {}
+        """The files not yet searched for classes, with the text of those that were just read."""
+        self._sought: set[str] = set()
+        room = _MOST_HELD_BYTES
+        for path in workspace.files_under(tree):
+            text = None
+            if path not in summaries or summaries[path][0] != workspace.digest(path):
+                text = workspace.read_or_empty(path)
+                summaries[path] = [workspace.digest(path), *_cleared_and_starred(text), None]
+                room -= len(text)
+            _, cleared, starred, derivations = summaries[path]
+            self.cleared.update(cleared)
+            for module in starred:
+                self.star_importers[module].append(path)
+            if derivations is None:
+                self._unsearched[path] = text if room > 0 else None
+            else:
+                self._link(derivations)
+
+    def descendants(self, names: Iterable[str]) -> set[str]:
+        """The names, and those of the classes that derive from them or that stand for them."""
+        return self._reached(names, self._below)
+
+    def ancestors(self, names: Iterable[str]) -> set[str]:
+        return self._reached(names, self._above)
+
+    def _reached(self, names: Iterable[str], links: dict[str, set[str]]) -> set[str]:
+        found, new = set[str](), set(names)
+        while new:
+            self._search_for(new - self._sought - {MIXED_IN, ""})
+            found |= new
+            new = {linked for name in new for linked in links.get(name, ())} - found
+        return found
+
+    def _search_for(self, names: set[str]) -> None:
+        """While few names have been asked about, only the files that hold one are searched."""
+        self._sought |= names
+        words = [name.encode() for name in names]
+        for path, text in list(self._unsearched.items()) if names else ():
+            if text is None:  # a tree that is checked again is worth indexing in full
+                text = self._workspace.read_or_empty(path)
+            elif len(self._sought) <= _FEW_NAMES and not any(map(text.__contains__, words)):
+                continue
+            derivations = [(base.decode(), name.decode()) for base, name in _derivations(text)]
+            self._summaries[path][-1] = derivations
+            self._link(derivations)
+            del self._unsearched[path]
+
+    def _link(self, derivations: list[tuple[str, str]]) -> None:
+        for base, name in derivations:
+            self._below[base].add(name)
+            self._above[name].add(base)
+
+
+def index_of(workspace: Workspace, tree: str) -> TreeIndex:
+    key = ("index", tree)
+    if key not in workspace.answers:
+        workspace.answers[key] = TreeIndex(workspace, tree)
+    answer = workspace.answers[key]
+    assert isinstance(answer, TreeIndex)
+    return answer
+
+
+def _cleared_and_starred(text: bytes) -> list[list[str]]:
+    return [
+        [_word_before(text, found, b".cac").decode() for found in _CLEARED.finditer(text)],
+        [_word_before(text, found, b" import ").decode() for found in _STAR.finditer(text)],
+    ]
+
+
+def _derivations(text: bytes) -> Iterator[tuple[bytes, bytes]]:
+    for name, bases in _CLASS.findall(text):
+        for base in _WORD.findall(bases):
+            yield base, name
+    for alias, original in _ASSIGNED.findall(text):
+        yield original, alias
+    for found in _RENAMED.finditer(text):
+        yield _word_before(text, found, b" "), found[1]
+    for found in _REGISTERED.finditer(text):
+        yield _word_before(text, found, b".re"), found[1]
+    for pattern in _MIXED:
+        for bases in pattern.findall(text):
+            for base in _WORD.findall(bases):
+                yield base, MIXED_IN.encode()
+
+
+def _word_before(text: bytes, found: re.Match[bytes], between: bytes) -> bytes:
+    before = text[max(0, found.start() - 100) : found.start()]
+    if not before.endswith(between):
+        return b""
+    before = before.removesuffix(between)
+    return before[len(before.rstrip(_WORD_BYTES)) :]
