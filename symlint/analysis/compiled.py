@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symlint.analysis.known_conditions import known_at
 from symlint.analysis.profile_lookup import fact_about, uncalled
+from symlint.analysis.searches import files_that_call, files_that_import
 from symlint.inference import members
 from symlint.inference import types as t
 from symlint.inference.context import Context
@@ -13,10 +14,9 @@ from symlint.inference.parameters import arguments_in_file
 from symlint.inference.types import Env
 from symlint.syntax.flow import How
 from symlint.syntax.locator import Locator
-from symlint.syntax.modules import Module
 from symlint.syntax.nodes import Definition, FunctionNode, last_name
 from symlint.syntax.reaching import reaching
-from symlint.syntax.scopes import Scope
+from symlint.syntax.scopes import Module, Scope
 from symlint.workspace.files import is_environment
 
 _MOST_FILES = 40  # that compile something; beyond this, only those that name the checked module
@@ -56,25 +56,23 @@ class CompiledCode:
         return found[0]
 
     def _compiling_modules(self) -> Iterator[Module]:
-        cx, witness = self._cx, self._cx.resolver.witness
+        cx, ask = self._cx, self._cx.dependencies.ask
         yield cx.module
         root, tree = cx.module.location.root, cx.module.location.tree
         # The script that compiles a model often lies beside the model's package.
         folders = [tree] if tree and is_environment(root) else filter(None, [tree, root])
         names = sorted(cx.profile.compilers.last_names)
         for folder in folders:
-            paths = witness.ask("tree", folder, "files_that_call", *names).splitlines()
+            paths = ask(files_that_call, folder, *names)
             if len(paths) > _MOST_FILES:
                 word = cx.module.name.rpartition(".")[2]
-                importers = witness.ask("tree", folder, "files_that_import", word).splitlines()
+                importers = ask(files_that_import, folder, word)
                 paths = sorted(set(paths) & set(importers))[:_MOST_FILES]
             for path in paths:
-                if path != cx.module.path and (module := witness.module(path)):
+                if path != cx.module.path and (module := cx.dependencies.module(path)):
                     yield module
 
     def _locator(self, module: Module) -> Locator:
-        if module is not self._cx.module:
-            self._cx.resolver.witness.ask("file", module.path, "digest")
         return self._cx.locator_of(module.scope)
 
     def _type_of(self, module: Module, node: ast.expr) -> t.Type:
@@ -111,8 +109,7 @@ class CompiledCode:
         if not isinstance(atom, t.Instance):
             return not t.is_unknown(atom)
         return self._cx.hierarchy.is_plain(atom.cls) or any(
-            self._cx.resolver.bindings(atom.cls, name)
-            for name in self._cx.profile.compilers.last_names
+            atom.cls.bindings(name) for name in self._cx.profile.compilers.last_names
         )
 
     def _compiles(self, module: Module, node: ast.expr, depth: int = 0) -> bool:
@@ -191,7 +188,7 @@ class CompiledCode:
         if node in self._traced or module.location.root != cx.module.location.root:
             return
         scope = self._locator(module).scope_around(node)
-        rebound = (b.value for b in scope.graph.bindings.get(getattr(node, "name", ""), ()))
+        rebound = (b.value for b in scope.bindings(getattr(node, "name", "")))
         wrappers = [call for call in rebound if isinstance(call, ast.Call)]  # `f = disable(f)`
         decorators = map(uncalled, [*getattr(node, "decorator_list", ()), *wrappers])
         if not any(fact_about(cx, scope, name, cx.profile.uncompiled) for name in decorators):

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from string import ascii_letters, digits
 from typing import NamedTuple
 
+from symlint.analysis.headers import ANY_NAME, SUFFIXES, declared_names
 from symlint.inference.context import Context
 from symlint.inference.types import Namespace
-from symlint.workspace.headers import ANY_NAME
+from symlint.workspace.questions import files_in
 
 _NAME_CHARACTERS = f"{ascii_letters}{digits}_."
 _FILLED_IN = "{%$#"  # what starts a field, however the string is formatted, or pastes in a macro
@@ -82,15 +83,12 @@ class EmittedNames:
         module = cx.resolver.read(found) if isinstance(found, Namespace) else None
         if module is None or module.location.is_package:
             return []
-        cx.resolver.witness.ask("file", module.path, "digest")
-        names = [name for name in module.scope.graph.bindings if name.isidentifier()]
-        is_open = "*" in module.scope.graph.bindings or "globals()" in module.source.text
-        return (
-            [] if is_open or "__getattr__" in names else [*names, *module.scope.rebound_elsewhere]
-        )
+        names = [name for name in module.scope.names if name.isidentifier()]
+        is_open = "*" in module.scope.names or "globals()" in module.source.text
+        return [] if is_open or "__getattr__" in names else [*names, *module.scope.rebound_names]
 
     def _in_headers(self, namespace: str) -> list[str]:
-        cx, witness = self._cx, self._cx.resolver.witness
+        cx, ask = self._cx, self._cx.dependencies.ask
         roots = {cx.module.location.root}
         for package in cx.profile.packages:
             found = cx.resolver.module_named(cx.module, package)
@@ -100,8 +98,8 @@ class EmittedNames:
             name
             for root in sorted(roots)
             for folder in cx.profile.emitted_headers[namespace]
-            for path in witness.ask("folder", os.path.join(root, folder), "headers_in").splitlines()
-            for name in witness.ask("file", path, "declared_names", namespace).split()
+            for path in ask(files_in, os.path.join(root, folder), *SUFFIXES)
+            for name in ask(declared_names, path, namespace)
         ]
 
     def places_of(self, string: ast.expr, emitted: EmittedName) -> list[ast.expr]:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from symlint.analysis.candidates import LONGEST_HELPER, dividing_functions
 from symlint.analysis.exemptions import is_deliberate
 from symlint.inference import types as t
 from symlint.inference.callees import Callee
@@ -20,7 +21,6 @@ from symlint.syntax.nodes import (
     walk,
 )
 from symlint.syntax.scopes import Scope
-from symlint.workspace.text_search import LONGEST_HELPER
 
 _Division = ast.BinOp | ast.AugAssign | ast.Call
 
@@ -43,7 +43,7 @@ def dividing_names(cx: Context) -> set[str]:
     )
     called, receivers = cx.outline.calls_by_name, cx.outline.receivers
     for statement in cx.outline.all(ast.ImportFrom):
-        source = cx.module.absolute_name(statement)
+        source = cx.module.location.absolute_name(statement)
         aliases = {alias.asname or alias.name: alias for alias in statement.names if source}
         exported = set() if called.keys().isdisjoint(aliases) else _dividing_in_module(cx, source)
         for local, alias in aliases.items():
@@ -66,7 +66,7 @@ def _dividing_in_module(cx: Context, module: str) -> set[str]:
 
 
 def _dividing_in(cx: Context, path: str) -> set[str]:
-    return set(cx.resolver.witness.ask("file", path, "dividing_functions").split())
+    return set(cx.dependencies.ask(dividing_functions, path))
 
 
 def _divisions(locator: Locator) -> list[_Division]:
@@ -112,7 +112,7 @@ def _arguments_behind(
     for root in pending:
         for name in {node.id for node in walk(root) if isinstance(node, ast.Name)} - names:
             names.add(name)
-            for binding in helper.graph.bindings.get(name, ()):
+            for binding in helper.bindings(name):
                 is_mutation = binding.how is How.MUTATED
                 if binding.how is not How.PARAMETER:
                     pending += filter(None, [binding.statement if is_mutation else binding.value])

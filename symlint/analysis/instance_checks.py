@@ -10,9 +10,9 @@ from symlint.inference.names import Symbol, Variable
 from symlint.inference.narrowing import tested_classes
 from symlint.inference.parameters import arguments_in_file
 from symlint.syntax.flow import How
-from symlint.syntax.modules import ALL_NAMES, SHAPE_SHIFTERS
-from symlint.syntax.nodes import FunctionNode, last_name
+from symlint.syntax.nodes import FunctionNode, last_name, text_of
 from symlint.syntax.scopes import Scope
+from symlint.workspace.questions import File, Question, Tree
 from symlint.workspace.tree_index import MIXED_IN
 
 
@@ -32,8 +32,8 @@ def class_test(cx: Context, node: ast.AST) -> ClassTest | None:
                 ClassTest(node, subject, classes, node) if name == "builtins.isinstance" else None
             )
         case ast.MatchClass():
-            ancestors = cx.outline.ancestors(node)
-            outer = next(a for a in ancestors if not isinstance(a, (ast.MatchAs, ast.MatchOr)))
+            around = cx.outline.ancestors(node)
+            outer = next(a for a in around if not isinstance(a, (ast.MatchAs, ast.MatchOr)))
             if isinstance(outer, ast.match_case):
                 statement = cx.outline.parents[outer]
                 assert isinstance(statement, ast.Match)
@@ -73,8 +73,8 @@ def _is_open(cx: Context, symbol: Symbol | None) -> bool:
 
 def are_related(cx: Context, first: Scope, second: Scope) -> bool:
     """Whether two classes share an ancestor in the tree, counting themselves."""
-    ancestors = cx.hierarchy.ancestry(first).classes
-    return any(cls in ancestors for cls in cx.hierarchy.ancestry(second).classes)
+    lineage = cx.hierarchy.ancestry(first).classes
+    return any(cls in lineage for cls in cx.hierarchy.ancestry(second).classes)
 
 
 def are_disjoint(cx: Context, held: Scope, tested: Scope) -> bool:
@@ -84,17 +84,16 @@ def are_disjoint(cx: Context, held: Scope, tested: Scope) -> bool:
     if _may_stand_in(cx, tested):
         return False
     locations = [module.location for module in (cx.module, held.module, tested.module)]
-    trees = sorted({location.tree or location.root for location in locations})
-    passing = _kin(cx, trees, "descendants", {tested.name})
-    return MIXED_IN not in passing and held.name not in _kin(cx, trees, "ancestors", passing)
+    trees = sorted({location.surroundings for location in locations})
+    passing = _kin(cx, trees, descendants, {tested.name})
+    return MIXED_IN not in passing and held.name not in _kin(cx, trees, ancestors, passing)
 
 
 def _may_stand_in(cx: Context, cls: Scope) -> bool:
     """Whether a class is a proxy or a placeholder, which is passed where any annotation stands."""
-    cx.resolver.witness.note_lookup(cls.module.scope, SHAPE_SHIFTERS)
     names = (ancestor.qualified_name for ancestor in cx.hierarchy.ancestry(cls).classes)
     return (
-        cls.name in cls.module.shape_shifters
+        cls.name in cx.dependencies.ask(classes_that_change_class, cls.module.path)
         or cx.hierarchy.has_member(cls, "__getattr__")
         or any(cx.profile.stand_ins.named(name, cx.resolver.canonical) for name in names)
     )
@@ -121,12 +120,13 @@ def is_open_to_others(cx: Context, test: ClassTest) -> bool:
     )
 
 
-def _kin(cx: Context, trees: list[str], question: str, found: set[str]) -> set[str]:
+def _kin(
+    cx: Context, trees: list[str], question: Question[set[str], *tuple[str, ...]], found: set[str]
+) -> set[str]:
     searched = dict.fromkeys(trees, frozenset[str]())
     while pending := [tree for tree in trees if searched[tree] != found]:
         for tree in pending:
-            answer = cx.resolver.witness.ask("tree", tree, question, *sorted(found))
-            found = found | set(answer.split())
+            found = found | cx.dependencies.ask(question, tree, *sorted(found))
             searched[tree] = frozenset(found)
     return found
 
@@ -200,10 +200,9 @@ def outruns_a_return_type(cx: Context, test: ClassTest, held: list[Scope]) -> bo
 
 def classes_built_by(cx: Context, cls: Scope) -> list[Scope]:
     """The classes in the tree that the methods of a class construct and return."""
-    cx.resolver.witness.note_lookup(cls, ALL_NAMES)
     built: list[Scope] = []
-    for name in cls.graph.bindings:
-        for binding in cx.resolver.bindings(cls, name):
+    for name in cls.names:
+        for binding in cls.bindings(name):
             if binding.how is How.DEFINITION and isinstance(binding.statement, FunctionNode):
                 method = cls.child(binding.statement)
                 results = (statement.value for statement in method.graph.returns)
@@ -217,8 +216,27 @@ def classes_built_by(cx: Context, cls: Scope) -> list[Scope]:
 def classes_beside(cx: Context, cls: Scope) -> list[Scope]:
     """The top-level classes of the module that defines a class."""
     module = cls.module.scope
-    cx.resolver.witness.note_lookup(module, ALL_NAMES)
-    classes = [found for name in module.graph.bindings for found in module.definitions(name)]
     return [
-        found for found in classes if found.is_class and cx.resolver.bindings(module, found.name)
+        found for name in module.class_names for found in module.definitions(name) if found.is_class
     ]
+
+
+@Tree.question
+def descendants(tree: Tree, *names: str) -> set[str]:
+    return tree.index.descendants(names)
+
+
+@Tree.question
+def ancestors(tree: Tree, *names: str) -> set[str]:
+    return tree.index.ancestors(names)
+
+
+@File.question
+def classes_that_change_class(file: File) -> set[str]:
+    """The last names of those that hold `self.__class__ = Other`, and of their bases."""
+    source, assignment = file.source, ".__class__ = "
+    if source is None or assignment not in source.text:
+        return set()
+    classes = (node for node in ast.walk(source.tree) if isinstance(node, ast.ClassDef))
+    changing = [node for node in classes if assignment in text_of(node, source)]
+    return {name for node in changing for name in (node.name, *map(last_name, node.bases))}

@@ -60,7 +60,6 @@ def _held_in(cx: Context, scope: Scope, test: ast.expr) -> Iterator[tuple[Scope,
         case ast.Attribute(ast.Name(receiver), name) if (
             scope.parent and receiver == scope.receiver_name
         ):
-            cx.resolver.witness.note_lookup(scope.parent, name)
             symbol = Variable(scope.parent, name)
             match scope.parent.attribute_stores(name):
                 case [(method, store)] if isinstance(store.value, ast.expr) and not store.steps:
@@ -69,11 +68,11 @@ def _held_in(cx: Context, scope: Scope, test: ast.expr) -> Iterator[tuple[Scope,
         return
     if named is test and (value := symbol.scope.sole_value(symbol.name)):
         yield symbol.scope, value
-    for function in cx.resolver.definitions(symbol):
+    for function in (found for found in cx.resolver.definitions(symbol) if found.is_function):
         results = [statement.value for statement in function.graph.returns]
         # `return False` on the way there changes nothing about what a true result means.
         match [r for r in results if r and getattr(r, "value", True) not in (False, None)]:
-            case [result] if function.is_function:
+            case [result]:
                 yield function, result
 
 

@@ -63,9 +63,9 @@ def derives_from(cx: Context, cls: NamedClass, base: NamedClass) -> bool:
         ancestry = cx.hierarchy.ancestry(cls)
         shared = cx.hierarchy.ancestry(base).classes if isinstance(base, Scope) else ()
         # A metaclass or a protocol of its own lets a class claim instances that its base does not.
-        own = [ancestor.node for ancestor in ancestry.classes if ancestor not in shared]
+        own = [ancestor for ancestor in ancestry.classes if ancestor not in shared]
         if "typing.Protocol" not in ancestry.foreign and not any(
-            getattr(node, "keywords", ()) for node in own
+            ancestor.keywords for ancestor in own
         ):
             if base in ancestry.classes:
                 return True
@@ -118,7 +118,7 @@ def is_spelled_out(cx: Context, node: ast.expr) -> bool:
         return True
     symbol = cx.resolver.lookup(cx.locator.scope_around(node), node.id)
     return not isinstance(symbol, Variable) or any(
-        isinstance(binding.value, ast.alias) for binding in cx.resolver.bindings(*symbol)
+        isinstance(binding.value, ast.alias) for binding in symbol.bindings
     )
 
 

@@ -21,6 +21,7 @@ from symlint.syntax.nodes import (
     walk_own,
 )
 from symlint.syntax.scopes import Scope
+from symlint.workspace.questions import Tree
 
 _DEEPEST_ALIAS = 5
 _HOLD_NO_TEXT = frozenset({"builtins.bool", "builtins.int", "builtins.float"})
@@ -39,14 +40,14 @@ def option_behind(cx: Context, node: ast.expr) -> Option | None:
     scope = cx.locator.scope_around(node)
     variable = _variable(cx, scope, node)
     if variable and variable.scope.is_function and isinstance(node, ast.Name):
-        assigned = (binding.value for binding in cx.resolver.bindings(*variable))
+        assigned = (binding.value for binding in variable.bindings)
         if not any(isinstance(value, ast.Attribute) for value in assigned):
             return None
         values = values_of(cx, node)
         variable = _variable(cx, scope, values[0]) if len(values) == 1 else None
     if variable is None or variable.scope.is_function or variable.scope.is_local:
         return None
-    statements = [b.statement for b in cx.resolver.bindings(*variable) if b.how is How.DECLARED]
+    statements = [b.statement for b in variable.bindings if b.how is How.DECLARED]
     match statements:
         case [ast.AnnAssign(_, annotation, default)]:
             allowed = _strings_in(cx, variable.scope, annotation, 0)
@@ -71,7 +72,7 @@ def _variable(cx: Context, scope: Scope, node: ast.expr) -> Variable | None:
     if isinstance(node, ast.Name):
         symbol = cx.resolver.lookup(scope, node.id)
         if isinstance(symbol, Variable) and any(
-            binding.how is How.IMPORT for binding in cx.resolver.bindings(*symbol)
+            binding.how is How.IMPORT for binding in symbol.bindings
         ):
             symbol = cx.resolver.follow(symbol)
         return symbol if isinstance(symbol, Variable) else None
@@ -83,7 +84,7 @@ def _variable(cx: Context, scope: Scope, node: ast.expr) -> Variable | None:
         return member if isinstance(member, Variable) else None
     cls = cx.hierarchy.class_of(owner)
     for ancestor in cx.hierarchy.ancestry(cls).classes if cls else ():
-        if cx.resolver.bindings(ancestor, node.attr):
+        if ancestor.bindings(node.attr):
             return Variable(ancestor, node.attr)
     return None
 
@@ -186,5 +187,9 @@ def is_cleared(cx: Context, function: Scope) -> bool:
     registered = (call.args for last in clearers.last_names for call in cx.outline.calls(last))
     if any(name in map(last_name, arguments) for arguments in registered):
         return True
-    location = cx.module.location
-    return bool(cx.resolver.witness.ask("tree", location.tree or location.root, "is_cleared", name))
+    return cx.dependencies.ask(mentions_cache_clear, cx.module.location.surroundings, name)
+
+
+@Tree.question
+def mentions_cache_clear(tree: Tree, function: str) -> bool:
+    return function in tree.index.cleared

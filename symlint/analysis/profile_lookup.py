@@ -25,7 +25,7 @@ def is_decorated_with(cx: Context, scope: Scope, table: Table[bool]) -> bool:
     return any(
         not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names)
         and fact_about(cx, scope.parent, node, table)
-        for node in map(uncalled, scope.definition.decorator_list)
+        for node in map(uncalled, getattr(scope.node, "decorator_list", ()))
     )
 
 

@@ -40,7 +40,7 @@ def failed_before(cx: Context, test: ClassTest) -> list[FailedTest]:
         for earlier in _failed_calls(scope, flow, place)
         if not place.parts or _are_adjacent(cx, earlier, test.node)
     ]
-    return [] if found and place.root in scope.owner.rebound_elsewhere else found
+    return [] if found and scope.owner.is_rebound(place.root) else found
 
 
 def _may_be_tested_earlier(cx: Context, test: ClassTest, place: Place) -> bool:

@@ -17,9 +17,8 @@ from typing import Any
 
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
-from symlint.syntax.modules import digest_of
 from symlint.workspace.dependencies import revalidated
-from symlint.workspace.files import Workspace
+from symlint.workspace.files import Workspace, digest_of
 
 _Shelf = dict[str, list[Any]]
 """For each path, its outcome or its share of an index, as JSON."""
@@ -74,15 +73,15 @@ class Cache:
         outcome = stored and Outcome.from_json(path, stored)
         if not outcome or outcome.digest != self._workspace.digest(path):
             return None
-        evidence = revalidated(self._workspace, outcome.evidence or {})
-        if evidence is None:
+        records = revalidated(self._workspace, outcome.records or [])
+        if records is None:
             return None
-        if any(evidence[subject][0] != old[0] for subject, old in (outcome.evidence or {}).items()):
-            self.put(path, analysis, replace(outcome, evidence=evidence))
+        if records != outcome.records:
+            self.put(path, analysis, replace(outcome, records=records))
         return outcome
 
     def put(self, path: str, analysis: Analysis, outcome: Outcome) -> None:
-        if outcome.evidence is not None:
+        if outcome.records is not None:
             key = self._key(path, analysis)
             self._shelf(key)[path] = outcome.to_json()
             self._changed.add(key)
@@ -101,7 +100,7 @@ class Cache:
         return {}
 
     def save(self) -> None:
-        if self._folder is None or not self._changed or self._workspace.is_shifting:
+        if self._folder is None or not self._changed or self._workspace.has_changed_on_disk:
             return
         from symlint.source.write import replace_atomically
 

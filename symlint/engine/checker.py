@@ -21,12 +21,12 @@ from symlint.rule import Report, Rule
 from symlint.rule.screening import Screening
 from symlint.source import TOO_DEEP, SourceError
 from symlint.suppressions.comments import apply_suppressions
-from symlint.syntax.modules import Module
 from symlint.syntax.nodes import Definition
 from symlint.syntax.outline import Outline
-from symlint.workspace.dependencies import Witness
+from symlint.syntax.scopes import Module
+from symlint.workspace.dependencies import Dependencies
 from symlint.workspace.files import Workspace
-from symlint.workspace.text_search import text_imports
+from symlint.workspace.imports import text_imports, tree_imports
 
 _SOURCE_LINES = 8
 _LONGEST_PREVIEW = 200
@@ -44,7 +44,7 @@ def check_file(
     except SourceError as error:
         quoted = workspace.read_or_empty(path).splitlines()[error.line - 1 : error.line]
         lines = tuple(line.decode("utf-8-sig", "replace") for line in quoted)
-        return replace(_unreadable(path, analysis, error, lines), evidence={})
+        return replace(_unreadable(path, analysis, error, lines), records=[])
     except RecursionError:
         return _unreadable(path, analysis, SourceError(TOO_DEEP))
     except Exception as error:
@@ -75,7 +75,7 @@ class _FileCheck:
         self._module = module
         self._analysis = analysis
         self._wide_open = wide_open
-        self._witness = Witness(workspace, module)
+        self._dependencies = Dependencies(workspace, module)
         self._failures: list[str] = []
         self._notices: set[str] = set()
         self._judged = set(analysis.rules)
@@ -85,25 +85,25 @@ class _FileCheck:
         if module.source.tree.body:
             profile = self._analysis.profile.resolve(module.name.partition(".")[0], self._imports)
             if is_within(module.name, profile.generated):
-                return Outcome(evidence=self._witness.evidence())
+                return Outcome(records=self._dependencies.records())
             findings = self._run_rules(profile)
         judged = frozenset(self._judged)
         findings = apply_suppressions(Path(module.path), module.source, findings, judged)
-        evidence = None if self._failures else self._witness.evidence()
+        records = None if self._failures else self._dependencies.records()
         return Outcome(
-            tuple(findings), tuple(sorted(self._notices)), tuple(self._failures), evidence
+            tuple(findings), tuple(sorted(self._notices)), tuple(self._failures), records
         )
 
     def _imports(self, name: str) -> bool:
         tree = self._module.location.tree
         return text_imports(self._module.source.data, name) or bool(
-            tree and self._witness.ask("tree", tree, "tree_imports", name)
+            tree and self._dependencies.ask(tree_imports, tree, name)
         )
 
     def _model(self, profile: Profile, outline: Outline) -> Model:
         module, analysis = self._module, self._analysis
         folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
-        resolver = Resolver(self._witness, profile, folders[0], folders[1], module, outline)
+        resolver = Resolver(self._dependencies, profile, folders[0], folders[1], module, outline)
         return Model(Inference(module, outline, resolver, profile), Fragments(module.source))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from symlint.findings import Edit, Finding, Fix, Span
-from symlint.workspace.dependencies import Evidence
+from symlint.workspace.dependencies import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,21 +13,20 @@ class Outcome:
     findings: tuple[Finding, ...] = ()
     notices: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
-    evidence: Evidence | None = None
+    records: list[Record] | None = None
     """What it rests on besides the file itself. None if it must not be reused."""
     digest: str = ""
     """Of the bytes that were checked."""
 
     def to_json(self) -> list[Any]:
         findings = list(map(_row, self.findings))
-        return [findings, self.notices, self.evidence, self.digest]
+        return [findings, self.notices, self.records, self.digest]
 
     @classmethod
     def from_json(cls, path: str, stored: list[Any]) -> "Outcome":
-        rows, notices, evidence, digest = stored
-        return cls(
-            tuple(_finding(path, *row) for row in rows), tuple(notices), (), evidence, digest
-        )
+        rows, notices, records, digest = stored
+        findings = tuple(_finding(path, *row) for row in rows)
+        return cls(findings, tuple(notices), (), list(map(Record._make, records)), digest)
 
 
 _FIELDS = [field.name for field in fields(Finding) if field.name not in ("path", "fix")]

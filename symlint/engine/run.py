@@ -11,8 +11,7 @@ from symlint.engine.job import Execution, Target
 from symlint.engine.outcome import Outcome
 from symlint.findings import Change, Failure, Finding, Result
 from symlint.source.interpreter import run_deep
-from symlint.syntax.modules import digest_of
-from symlint.workspace.files import Workspace
+from symlint.workspace.files import Workspace, digest_of
 
 Keep = Callable[[Sequence[Finding]], Sequence[Finding]]
 

@@ -28,8 +28,8 @@ def check_here(workspace: Workspace, task: Task) -> Outcome:
 
     outcome = check_file(workspace, *task)
     workspace.release(task[0])
-    evidence = None if workspace.is_shifting else outcome.evidence
-    return replace(outcome, evidence=evidence, digest=workspace.digest(task[0]))
+    records = None if workspace.has_changed_on_disk else outcome.records
+    return replace(outcome, records=records, digest=workspace.digest(task[0]))
 
 
 def serve() -> None:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from symlint.findings import Edit, Span
 from symlint.source import Source
-from symlint.syntax.modules import Module
+from symlint.syntax.imports import Import, imports_on_load
 from symlint.syntax.nodes import Definition, first_line
+from symlint.syntax.scopes import Module
 
 _WIDTH = 88
-_Import = ast.Import | ast.ImportFrom
 
 
 def _at(line: int, column: int = 1) -> Span:
@@ -112,12 +112,12 @@ def add(
     indent = _before(source, source.span(first)) if isinstance(home, Definition) else ""
     text = f"{indent}from {spelled} import {', '.join(sorted(aliases, key=str.casefold))}{newline}"
 
-    imports: list[_Import] = []
+    imports: list[Import] = []
     for statement in _code(home):
-        is_opening = isinstance(statement, _Import) or isinstance(home, ast.Module)
+        is_opening = isinstance(statement, Import) or isinstance(home, ast.Module)
         if not is_opening or isinstance(statement, Definition) or statement.lineno >= user.lineno:
             break
-        if isinstance(statement, _Import) and _stands_alone(source, source.span(statement)):
+        if isinstance(statement, Import) and _stands_alone(source, source.span(statement)):
             imports.append(statement)
     if not imports:
         blank_lines = 2 if isinstance(first, Definition) and not indent else 1
@@ -139,7 +139,7 @@ def add(
     return Edit(_at(source.span(imports[-1]).end_line + 1), newline * (not is_same_section) + text)
 
 
-def _source_of(statement: _Import) -> str:
+def _source_of(statement: Import) -> str:
     if isinstance(statement, ast.Import):
         return statement.names[0].name
     return "." * statement.level + (statement.module or "")
@@ -164,7 +164,7 @@ def _rank(module: Module, name: str) -> int:
 def _spelled(module: Module, name: str) -> str:
     """Relative, if that is the only way in which the file imports from its own package."""
     own, target = module.name.split("."), name.split(".")
-    groups = {_group(_source_of(statement)) for statement in module.imports_on_load}
+    groups = {_group(_source_of(statement)) for statement in imports_on_load(module.source.tree)}
     if own[0] != target[0] or own[0] in groups or "" not in groups:
         return name
     package = own if module.location.is_package else own[:-1]

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from collections.abc import Iterator
 
 from symlint.findings import Edit
@@ -14,7 +15,9 @@ from symlint.syntax.flow import Binding, How
 from symlint.syntax.nodes import Definition, end_of, start_of
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
+from symlint.workspace.imports import imported_on_load, may_reexport, star_importers_use
 
+_READS_ITS_LOCALS = re.compile(r"(?:locals|vars)\(\s*\)")  # An import would add to them.
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed
 
 
@@ -91,12 +94,12 @@ class Importer:
     def _is_stable(self, variable: Variable) -> bool:
         """Whether a name is only ever bound by imports, or by one definition."""
         scope, name = variable
-        bindings = scope.graph.bindings[name]
-        stars = scope.graph.bindings.get("*", ())
+        bindings = scope.bindings(name)
+        stars = scope.bindings("*")
         return (
             [binding.how for binding in bindings]
             in ([How.IMPORT] * len(bindings), [How.DEFINITION])
-            and name not in scope.rebound_elsewhere
+            and not scope.is_rebound(name)
             and all(star.serial < bindings[0].serial for star in stars)
         )
 
@@ -105,7 +108,7 @@ class Importer:
         resolver = self._cx.resolver
         wanted, found = resolver.canonical(reference.imported), []
         for scope in self._enclosing():
-            for binding in (*scope.graph.imports, *scope.graph.bindings.get(reference.name, ())):
+            for binding in (*scope.graph.imports, *scope.bindings(reference.name)):
                 spelling, variable = _spelling(binding, reference), Variable(scope, binding.key)
                 if (
                     spelling is not None
@@ -156,10 +159,8 @@ class Importer:
 
     def _may_be_bound_unseen(self, name: str) -> bool:
         scope = self._cx.module.scope
-        has_star = "*" in scope.graph.bindings
-        return name in scope.rebound_elsewhere or (
-            has_star and bool(self._cx.outline.mentions(name))
-        )
+        has_star = bool(scope.bindings("*"))
+        return scope.is_rebound(name) or (has_star and bool(self._cx.outline.mentions(name)))
 
     def _would_leak(self, name: str, reference: Reference) -> bool:
         """Whether a module that star-imports this one has its own use for the name."""
@@ -167,8 +168,8 @@ class Importer:
         scope = home if isinstance(home, Scope) else self._cx.locator.scope_around(home)
         if scope.is_function or module.scope.binds("__all__") or module.scope.binds(name):
             return False
-        tree, last = module.location.tree or module.location.root, module.name.rpartition(".")[2]
-        return bool(self._cx.resolver.witness.ask("tree", tree, "star_importers_use", last, name))
+        tree, last = module.location.surroundings, module.name.rpartition(".")[2]
+        return self._cx.dependencies.ask(star_importers_use, tree, last, name)
 
     def _home_for(self, reference: Reference) -> Scope | ast.ImportFrom | None:
         """The import to extend, or the scope that gets a new one."""
@@ -180,7 +181,7 @@ class Importer:
             for statement in self._top_level_imports(scope):
                 if (
                     isinstance(statement, ast.ImportFrom)
-                    and module.absolute_name(statement) == reference.module
+                    and module.location.absolute_name(statement) == reference.module
                     and statement.names[0].name != "*"
                     and end_of(statement) <= start_of(self._statement)
                     and (scope.is_function or not is_cyclic)
@@ -190,7 +191,7 @@ class Importer:
         homes = [module.scope] * (
             not is_cyclic and (self._loads_sympy() or not nearest.is_function)
         )
-        if nearest.is_function and not nearest.reads_its_locals:
+        if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.function_text):
             homes.append(nearest)
         return next(
             (home for home in homes if import_edits.has_room(module.source, home.node)), None
@@ -203,11 +204,8 @@ class Importer:
             "sympy",
             *(reference.module for reference in self._cx.profile.replacements),
         ]
-        return any(
-            is_within(name, sympy_modules)
-            for statement in self._top_level_imports(module.scope)
-            for name in module.imported_names(statement)
-        )
+        imported = module.location.imported_names(*self._top_level_imports(module.scope))
+        return any(is_within(name, sympy_modules) for name in imported)
 
     def _imports_this_module(self, start: str) -> bool:
         cx = self._cx
@@ -218,7 +216,7 @@ class Importer:
                     return True
                 if path not in seen:
                     seen.add(path)
-                    names += cx.resolver.witness.ask("file", path, "imports").split()
+                    names += cx.dependencies.ask(imported_on_load, path)
         return False
 
     def _files_loaded_by(self, name: str) -> list[str]:
@@ -244,11 +242,11 @@ class Importer:
     def may_remove(self, mention: ast.Name) -> bool:
         """Whether a name's import serves this file alone."""
         module, name = self._cx.module, mention.id
-        bindings = module.scope.graph.bindings.get(name, [])
+        bindings = module.scope.bindings(name)
         if module.location.is_package or [binding.how for binding in bindings] != [How.IMPORT]:
             return False
-        tree, last = module.location.tree or module.location.root, module.name.rpartition(".")[2]
-        return not self._cx.resolver.witness.ask("tree", tree, "may_reexport", last, name)
+        tree, last = module.location.surroundings, module.name.rpartition(".")[2]
+        return not self._cx.dependencies.ask(may_reexport, tree, last, name)
 
 
 def _spelling(binding: Binding, reference: Reference) -> str | None:

@@ -139,7 +139,7 @@ class Annotations:
             return t.UNKNOWN
         self._expanding.add(symbol)
         try:
-            bindings = self._resolver.bindings(*symbol)
+            bindings = symbol.bindings
             return t.union([self._alias(symbol.scope, binding) for binding in bindings])
         finally:
             self._expanding.discard(symbol)

@@ -106,7 +106,9 @@ def _yielded(cx: Context, frame: Frame) -> Type:
                 found.append(cx.infer(value, Env(frame, flow)))
             case ast.Expr(ast.YieldFrom(value)):
                 found.append(element_of(cx.infer(value, Env(frame, flow))))
-    is_complete = len(found) == frame.scope.text.count("yield") and not frame.scope.is_method
+    is_complete = (
+        len(found) == frame.scope.function_text.count("yield") and not frame.scope.is_method
+    )
     return t.union([*found, t.NEVER if is_complete else t.UNKNOWN])
 
 

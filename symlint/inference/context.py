@@ -19,9 +19,8 @@ from symlint.inference.solver import Solver
 from symlint.inference.types import CallSite, Env, Frame, Type
 from symlint.profiles import Profile
 from symlint.syntax.locator import InlineFlow, Locator
-from symlint.syntax.modules import Module
 from symlint.syntax.outline import Outline
-from symlint.syntax.scopes import Scope
+from symlint.syntax.scopes import Module, Scope
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -38,6 +37,7 @@ class Context(ABC):
         self.module = module
         self.outline = outline
         self.resolver = resolver
+        self.dependencies = resolver.dependencies
         self.profile = profile
         self.hierarchy = Hierarchy(resolver, profile)
         self.annotations = Annotations(resolver, self.hierarchy, profile)

@@ -26,7 +26,7 @@ class Hierarchy:
         self._plain: dict[Scope, bool] = {}
 
     def class_of(self, symbol: Symbol | None) -> Scope | None:
-        if isinstance(symbol, Variable) and len(self._resolver.bindings(*symbol)) == 1:
+        if isinstance(symbol, Variable) and len(symbol.bindings) == 1:
             return next(
                 (cls for cls in symbol.scope.definitions(symbol.name) if cls.is_class), None
             )
@@ -36,8 +36,8 @@ class Hierarchy:
         if cls not in self._ancestries:
             self._ancestries[cls] = Ancestry((cls,), ("?",))  # what a cycle finds
             classes, foreign = [cls], list[str]()
-            assert isinstance(cls.node, ast.ClassDef) and cls.parent is not None
-            for base in cls.node.bases:
+            assert cls.parent is not None
+            for base in cls.bases:
                 named = base.value if isinstance(base, ast.Subscript) else base
                 symbol = self._resolver.symbol(cls.parent, named)
                 if parent := self.class_of(symbol):
@@ -61,7 +61,7 @@ class Hierarchy:
 
     def has_member(self, cls: Scope, name: str) -> bool:
         return any(
-            self._resolver.bindings(ancestor, name) or ancestor.attribute_stores(name)
+            ancestor.bindings(name) or ancestor.attribute_stores(name)
             for ancestor in self.ancestry(cls).classes
         )
 
@@ -79,9 +79,9 @@ class Hierarchy:
         return self._plain[cls]
 
     def _has_own_metaclass(self, cls: Scope) -> bool:
-        assert isinstance(cls.node, ast.ClassDef) and cls.parent is not None
+        assert cls.parent is not None
         return any(
             keyword.arg in ("metaclass", None)
             and self._resolver.qualified_name(cls.parent, keyword.value) != "abc.ABCMeta"
-            for keyword in cls.node.keywords
+            for keyword in cls.keywords
         )

@@ -9,7 +9,6 @@ from symlint.inference.context import Context
 from symlint.inference.names import foreign
 from symlint.inference.types import Atom, Type
 from symlint.syntax.flow import How
-from symlint.syntax.modules import ALL_NAMES, field_names
 from symlint.syntax.nodes import decorator_names
 from symlint.syntax.scopes import Scope
 
@@ -60,7 +59,7 @@ def member_of(cx: Context, receiver: Atom, classes: Sequence[Scope], name: str) 
 def _stored(cx: Context, classes: Sequence[Scope], name: str, on_instance: bool) -> Type | None:
     bindings = []
     for cls in classes:
-        in_body = [(cx.frame(cls), binding) for binding in cx.resolver.bindings(cls, name)]
+        in_body = [(cx.frame(cls), binding) for binding in cls.bindings(name)]
         if any(binding.how is How.DEFINITION for _, binding in in_body):
             return variables.combined(cx, in_body)
         bindings += in_body
@@ -102,6 +101,5 @@ def _fields(cx: Context, atom: Atom) -> Type | None:
     classes, others = cx.hierarchy.ancestry(atom.cls)
     if "typing.NamedTuple" not in others:
         return None
-    cx.resolver.witness.note_lookup(classes[-1], ALL_NAMES)
-    fields = t.tuple_of(attribute_of(cx, (atom,), name) for name in field_names(classes[-1]))
+    fields = t.tuple_of(attribute_of(cx, (atom,), name) for name in classes[-1].field_names)
     return t.stamped(fields, atom.origin) if atom.origin else fields

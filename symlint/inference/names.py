@@ -12,11 +12,11 @@ from symlint.inference.types import Named, Namespace
 from symlint.profiles import Profile
 from symlint.source.type_parameters import type_parameters
 from symlint.syntax.flow import Binding, How
-from symlint.syntax.modules import Module
 from symlint.syntax.outline import Outline
-from symlint.syntax.scopes import Scope
-from symlint.workspace.dependencies import Witness
+from symlint.syntax.scopes import Module, Scope
+from symlint.workspace.dependencies import Dependencies
 from symlint.workspace.files import is_environment
+from symlint.workspace.imports import find_module
 
 _SYNONYMS = {"typing_extensions": "typing", "collections.abc": "typing"}
 _BUILTINS = frozenset(dir(builtins))
@@ -27,6 +27,10 @@ _TYPING = frozenset(f"typing.{name}" for name in typing.__all__)
 class Variable(NamedTuple):
     scope: Scope
     name: str
+
+    @property
+    def bindings(self) -> list[Binding]:
+        return self.scope.bindings(self.name)
 
 
 Symbol: TypeAlias = Variable | Namespace | Named
@@ -49,14 +53,14 @@ def name_of(symbol: Symbol) -> str:
 class Resolver:
     def __init__(
         self,
-        witness: Witness,
+        dependencies: Dependencies,
         profile: Profile,
         search_path: Sequence[str],
         environments: Sequence[str],
         checked: Module,
         outline: Outline,
     ) -> None:
-        self.witness = witness
+        self.dependencies = dependencies
         self.unresolved: set[str] = set()
         """Packages that the profile describes and that could not be found."""
         self._profile = profile
@@ -72,10 +76,6 @@ class Resolver:
         self._imports: dict[Binding, Symbol] = {}
         self._origins: dict[Variable, Symbol] = {}
         self._following: set[Variable | None] = set()
-
-    def bindings(self, scope: Scope, name: str) -> list[Binding]:
-        self.witness.note_lookup(scope, name)
-        return scope.graph.bindings.get(name, [])
 
     def definitions(self, symbol: Symbol | None) -> list[Scope]:
         """The classes and functions that a symbol is defined as."""
@@ -94,10 +94,9 @@ class Resolver:
         current: Scope | None = scope
         while current is not None:
             if current is scope or not current.is_class:
-                self.witness.note_lookup(current, name)
                 if current.binds(name):
                     return Variable(current, name)
-                if isinstance(current.graph.outer_names.get(name), ast.Global):
+                if current.declares_global(name):
                     current = scope.module.scope if current.parent else None
                     continue
             if name in current.type_parameters:
@@ -131,7 +130,7 @@ class Resolver:
         root = self.lookup(scope, node.id) if isinstance(node, ast.Name) else None
         if not isinstance(root, Variable):
             return isinstance(root, Named)
-        origins = {_imported_name(scope.module, binding) for binding in self.bindings(*root)}
+        origins = {_imported_name(scope.module, binding) for binding in root.bindings}
         if len(origins) != 1 or not (origin := origins.pop()):
             return False
         is_opaque = self.is_opaque(".".join([origin, *reversed(attributes)]))
@@ -166,7 +165,7 @@ class Resolver:
         try:
             origins = {
                 self._origin(symbol.scope, binding)
-                for binding in self.bindings(*symbol)
+                for binding in symbol.bindings
                 if not _is_placeholder(binding)
             }
         finally:
@@ -193,7 +192,7 @@ class Resolver:
         return self._imports[binding]
 
     def _source_of(self, module: Module, statement: ast.ImportFrom) -> Namespace | Named:
-        name = module.absolute_name(statement)
+        name = module.location.absolute_name(statement)
         if not name and statement.level == 1:
             return Namespace("", module.location.root)
         return self.module_named(module, name) if name else Named("?")
@@ -208,7 +207,6 @@ class Resolver:
             return self.member(owner, name)
         if isinstance(owner, Variable):
             for cls in owner.scope.definitions(owner.name):
-                self.witness.note_lookup(cls, name)
                 if cls.is_class and cls.definitions(name):
                     return Variable(cls, name)
         return foreign(name_of(owner), name, is_member=True)
@@ -221,7 +219,6 @@ class Resolver:
             self._members[key] = fallback = self._submodule(namespace, name) or unread
             module = None if self.is_opaque(unread.name) else self.read(namespace)
             if module is not None:
-                self.witness.note_lookup(module.scope, name)
                 if module.scope.binds(name):
                     self._members[key] = self._follow_afresh(Variable(module.scope, name))
                 elif fallback is unread:
@@ -237,7 +234,7 @@ class Resolver:
 
     def _from_stars(self, module: Module, name: str) -> Symbol | None:
         unread = []
-        for binding in reversed(self.bindings(module.scope, "*")):
+        for binding in reversed(module.scope.bindings("*")):
             assert isinstance(binding.statement, ast.ImportFrom)
             source = self._source_of(module, binding.statement)
             if isinstance(source, Named):
@@ -257,7 +254,7 @@ class Resolver:
         module = self.read(namespace)
         if module is None:
             return False
-        match self.bindings(module.scope, "__all__"):
+        match module.scope.bindings("__all__"):
             case [Binding(value=ast.List(items) | ast.Tuple(items))] if all(
                 isinstance(item, ast.Constant) for item in items
             ):
@@ -265,7 +262,7 @@ class Resolver:
         return not name.startswith("_")
 
     def read(self, namespace: Namespace) -> Module | None:
-        return self.witness.module(namespace.path) if namespace.path.endswith(".py") else None
+        return self.dependencies.module(namespace.path) if namespace.path.endswith(".py") else None
 
     def is_opaque(self, name: str) -> bool:
         return f"{name}.".startswith(self._opaque_prefixes)
@@ -283,13 +280,13 @@ class Resolver:
         return self._modules[key]
 
     def _submodule(self, package: Namespace, name: str) -> Namespace | None:
-        folder, _, filename = package.path.rpartition(os.sep)
+        folder, filename = os.path.split(package.path)
         if not package.path.endswith(".py"):
             folder = package.path
         elif filename != "__init__.py":
             return None
         dotted = f"{package.name}.{name}".lstrip(".")
-        path = "" if self.is_opaque(dotted) else self.witness.ask("folder", folder, "find", name)
+        path = "" if self.is_opaque(dotted) else self.dependencies.ask(find_module, folder, name)
         return Namespace(dotted, path) if path else None
 
     def _top_level(self, importer: Module, name: str) -> Namespace | None:
@@ -298,7 +295,7 @@ class Resolver:
             return None
         bare_folder = None
         for folder in self._folders(importer, name, is_own):
-            path = self.witness.ask("folder", folder, "find", name)
+            path = self.dependencies.ask(find_module, folder, name)
             if path.endswith(".py"):
                 return Namespace(name, path)
             bare_folder = bare_folder or path
@@ -325,7 +322,7 @@ def _imported_name(module: Module, binding: Binding) -> str | None:
     if not isinstance(alias, ast.alias):
         return None
     if isinstance(statement, ast.ImportFrom):
-        return f"{module.absolute_name(statement)}.{alias.name}"
+        return f"{module.location.absolute_name(statement)}.{alias.name}"
     return alias.name if alias.asname else binding.key
 
 

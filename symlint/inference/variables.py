@@ -51,7 +51,7 @@ def _type_after(cx: Context, frame: Frame, node: Node, query: Query) -> Type:
     if node.how is How.MUTATED:
         return mutated(cx, frame, node, type_at(cx, frame, node.previous, query))
     bound = bound_type(cx, frame, node)
-    if is_name and node.serial >= 0 and key in frame.scope.rebound_elsewhere:
+    if is_name and node.serial >= 0 and frame.scope.is_rebound(key):
         bound = t.union([bound, t.UNKNOWN, *_rebound_inside(cx, frame, key)])
     return t.either(bound, query.base) if any(map(is_undecided, bound)) else bound
 
@@ -90,7 +90,8 @@ def _type_on_entry(cx: Context, frame: Frame, query: Query) -> Type:
 
 def _captured(cx: Context, frame: Frame, inner: Scope, query: Query) -> Type:
     """A closure may run as soon as it is defined, or after its variable's last assignment."""
-    graph, definition = frame.scope.graph, inner.definition
+    graph, definition = frame.scope.graph, inner.node
+    assert isinstance(definition, Definition)
     defined_at = graph.before[definition]
     if defined_at is None:
         return t.NEVER
@@ -108,8 +109,8 @@ def symbol_type(cx: Context, symbol: Symbol) -> Type:
 
     def compute() -> Type:
         frame = cx.frame(scope)
-        found = combined(cx, [(frame, binding) for binding in cx.resolver.bindings(scope, name)])
-        is_rebound = not scope.is_class and name in scope.rebound_elsewhere
+        found = combined(cx, [(frame, binding) for binding in scope.bindings(name)])
+        is_rebound = not scope.is_class and scope.is_rebound(name)
         return t.either(found, t.UNKNOWN) if is_rebound else found
 
     return cx.solve(symbol, compute)
@@ -144,9 +145,7 @@ def bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
 
 def _bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
     statement, value = binding.statement, binding.value
-    env = Env(
-        frame, frame.scope.graph.start if _ignores_flow(frame, binding) else binding.evaluated_at
-    )
+    env = Env(frame, frame.scope.start if _ignores_flow(frame, binding) else binding.evaluated_at)
     match binding.how:
         case How.PARAMETER:
             assert isinstance(value, ast.arg)
@@ -199,7 +198,7 @@ def _reconciled(declared: Type, assigned: Type) -> Type:
 def mutated(cx: Context, frame: Frame, binding: Binding, container: Type) -> Type:
     if not any(isinstance(atom, (t.Collection, t.Mapping)) for atom in container):
         return container
-    env = Env(frame, frame.scope.graph.start if _ignores_flow(frame, binding) else binding.previous)
+    env = Env(frame, frame.scope.start if _ignores_flow(frame, binding) else binding.previous)
     key = value = t.UNKNOWN
     match binding.statement, binding.value:
         case ast.Assign(value=stored) | ast.AugAssign(value=stored), ast.Subscript() as target:

@@ -9,6 +9,7 @@ from symlint.analysis.profile_lookup import fact_about
 from symlint.inference.callees import Callee, Role
 from symlint.model.syntax import Code, SyntaxQuestions
 from symlint.profiles.names import Reference, Table, is_within
+from symlint.syntax.imports import imports_on_load
 from symlint.syntax.scopes import Scope
 
 V = TypeVar("V")
@@ -64,7 +65,7 @@ class NameQuestions(SyntaxQuestions):
         """Whether this module belongs with the one that defines `reference`, or imports from it."""
         module = self.inference.module
         package = reference.module.rpartition(".")[0] or reference.module
-        imported = (name for node in module.imports_on_load for name in module.imported_names(node))
+        imported = module.location.imported_names(*imports_on_load(module.source.tree))
         return any(is_within(name, [package]) for name in (module.name, *imported))
 
     def fact(self, code: Code, table: Table[V]) -> V | None:

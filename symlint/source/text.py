@@ -38,10 +38,10 @@ class Source:
         """Lines as Python counts them, with their own line ends."""
         return self._table.lines
 
-    def lines_with(self, text: str) -> list[int]:
-        """The number of the line of each occurrence, in order."""
-        offsets = (found.start() for found in re.finditer(re.escape(text), self.text))
-        return [self._table.position(offset)[0] for offset in offsets]
+    @cached_property
+    def walrus_lines(self) -> list[int]:
+        """The line of each `:=`, in order. Strings and comments count too."""
+        return [self._table.position(found.start())[0] for found in re.finditer(":=", self.text)]
 
     def newline_at(self, line: int) -> str:
         """The line end that new lines near this one should have."""

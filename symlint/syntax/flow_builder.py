@@ -36,8 +36,9 @@ _Part = tuple[ast.expr, tuple[Unpacking, ...]]
 
 
 class FlowGraph:
-    def __init__(self, root: ast.Module | Definition, walrus_lines: Sequence[int]) -> None:
-        self.start = Node(None, 0)
+    def __init__(
+        self, root: ast.Module | Definition, start: Node, walrus_lines: Sequence[int]
+    ) -> None:
         self.bindings: dict[str, list[Binding]] = {}
         self.bound: set[str] = set()
         """The keys that are assigned, not just filled."""
@@ -50,10 +51,12 @@ class FlowGraph:
         self.exits: list[tuple[int, Node]] = []
         self.returns: list[ast.Return] = []
         self.outer_names: dict[str, ast.Global | ast.Nonlocal] = {}
+        self.walks: dict[str, dict[Node, Node | None]] = {}
+        """For each key, where earlier walks back through the graph ended."""
 
         self._walrus_lines = walrus_lines
         self._serial = 0
-        self._current: Node | None = self.start
+        self._current: Node | None = start
         self._loops: list[tuple[Join, list[Node]]] = []
         self._raising_points: list[list[Node]] = []
         if isinstance(root, FunctionNode):
@@ -73,9 +76,8 @@ class FlowGraph:
         return node
 
     def _bind(self, key: str, how: How, statement: ast.AST, value: ast.AST | None) -> Binding:
-        self._serial += 1
         before = self._current
-        binding = Binding(before, self._serial, key, how, statement, value, (), before)
+        binding = Binding(before, self._next_serial(), key, how, statement, value, (), before)
         self.bindings.setdefault(key, []).append(binding)
         if how is not How.MUTATED:
             self.bound.add(key)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
+from symlint.source import Source
 from symlint.source.interpreter import no_warnings
 from symlint.source.type_parameters import mark, type_parameters
 
@@ -171,3 +172,8 @@ def parse_quoted(string: ast.Constant) -> ast.expr | None:
         return None
     mark([found], type_parameters(string))
     return found
+
+
+def text_of(statement: ast.stmt, source: Source) -> str:
+    """The whole lines of a statement, with its decorators."""
+    return "".join(source.lines[first_line(statement) - 1 : statement.end_lineno])

@@ -31,17 +31,16 @@ def nearest(scope: Scope, flow: Node | None, place: Place) -> Node | None:
         if _affects(scope, flow, place):
             return flow
         flow = flow.previous
-    graph = scope.graph
-    if flow is None or flow is graph.start:
+    if flow is None or flow is scope.start:
         return flow
     serials = scope.mentions.get(place.key)
     if not serials:
-        return graph.start
+        return scope.start
     if len(serials) == 1 and not place.parts and scope.is_function and scope.binds(place.key):
-        return graph.bindings[place.key][0]
+        return scope.bindings(place.key)[0]
 
     # Remembering each walk keeps a long function from costing its length for every use.
-    origin, walked = flow, scope.walks.setdefault(place.key, {})
+    origin, walked = flow, scope.graph.walks.setdefault(place.key, {})
     while flow is not None and flow not in walked and not _affects(scope, flow, place):
         flow = flow.previous
     walked[origin] = found = flow and walked.get(flow, flow)
@@ -73,7 +72,7 @@ def reaching(scope: Scope, flow: Node | None, name: str) -> set[Binding]:
             found.add(node)
         if isinstance(node, Join):
             stack += node.sources
-        elif node is scope.graph.start:
+        elif node is scope.start:
             found.update(_captured_bindings(scope, name))
         elif not isinstance(node, Binding) or node.how is How.MUTATED:
             stack.append(node.previous)
@@ -84,4 +83,4 @@ def _captured_bindings(scope: Scope, name: str) -> list[Binding]:
     outer = None if scope.binds(name) else scope.parent
     while outer is not None and (outer.is_class or not outer.binds(name)):
         outer = outer.parent
-    return outer.graph.bindings[name] if outer else []
+    return outer.bindings(name) if outer else []

@@ -1,4 +1,12 @@
-"""Modules, classes and functions as scopes. All here follows from one file's syntax."""
+"""A parsed file, and its module, classes and functions as scopes.
+
+The checks of many files share these objects, and the cache must know what each check read. So every
+way into a module, or into a class that other files can reach, notes itself in `Module.reads`:
+
+- A method that takes a name notes that name alone.
+- `source`, `node`, `graph` and the other properties that show everything note the whole file.
+- Inside a function nothing is noted. It is reached by its name, which stands for all its text.
+"""
 
 from __future__ import annotations
 
@@ -6,51 +14,77 @@ import ast
 import bisect
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from symlint.source import Source
 from symlint.source.type_parameters import type_parameters
 from symlint.syntax.conditions import tested_keys
 from symlint.syntax.flow import Binding, How, Node
 from symlint.syntax.flow_builder import GROWING_METHODS, FlowGraph
+from symlint.syntax.imports import Location
 from symlint.syntax.nodes import (
     Definition,
     FunctionNode,
     decorator_names,
     first_line,
     positional_parameters,
+    text_of,
     walk_own,
 )
 
-if TYPE_CHECKING:
-    from symlint.syntax.modules import Module
+WHOLE_FILE = ("", "<whole file>")
+ALL_NAMES = "<all names>"
+"""In place of a name that was read: which names a scope binds, and in what order."""
 
-_REBINDING = re.compile(
-    r"(?:global|nonlocal)[ \t]+((?:\w+[\s\\]*,[\s\\]*)*\w+)[ \t]*(?:[\r\n;#]|$)"
-)
+# One pattern for each keyword, since a search is quick only if it starts with fixed text.
+_REBINDINGS = [
+    re.compile(rf"{keyword}[ \t]+((?:\w+[\s\\]*,[\s\\]*)*\w+)[ \t]*(?:[\r\n;#]|$)")
+    for keyword in ("global", "nonlocal")
+]
 _STORE_AFTER_ATTRIBUTE = (
     rf"\s*(?:[:,\[]|\)\s*=|[-+*/|&%<>^@]*=(?!=)|\.(?:{'|'.join(sorted(GROWING_METHODS))})\()"
 )
 
 
+class Module:
+    def __init__(self, path: str, location: Location, source: Source) -> None:
+        self.path = path
+        self.location = location
+        self.name = location.name
+        self.reads: set[tuple[str, str]] = set()
+        """Each a scope's path and a name in it, or WHOLE_FILE. A check puts its own set here."""
+        self._source = source
+        self.scope = Scope(source.tree, None, self, source)
+
+    @property
+    def source(self) -> Source:
+        self.reads.add(WHOLE_FILE)
+        return self._source
+
+
 class Scope:
-    def __init__(self, node: ast.Module | Definition, parent: Scope | None, module: Module) -> None:
-        self.node = node
+    def __init__(
+        self, node: ast.Module | Definition, parent: Scope | None, module: Module, source: Source
+    ) -> None:
         self.parent = parent
         self.module = module
         self.is_function = isinstance(node, FunctionNode)
         self.is_class = isinstance(node, ast.ClassDef)
         self.name = "" if isinstance(node, ast.Module) else node.name
+        self.bases = node.bases if isinstance(node, ast.ClassDef) else []
+        self.keywords = node.keywords if isinstance(node, ast.ClassDef) else []
         self.type_parameters = type_parameters(node)
         self.path: str = f"{parent.path}.{self.name}" if parent and parent.path else self.name
         """The dotted name within the module."""
         self.is_local: bool = parent is not None and (parent.is_local or parent.is_function)
         self.owner: Scope = parent.owner if parent and self.is_local else self
         """The outermost function around this scope, or else the scope itself."""
-        self.walks: dict[str, dict[Node, Node | None]] = {}
-        """For each key, where earlier walks through the flow graph ended."""
+        self.start = Node(None, 0)
+        """The first node of the flow graph."""
+        self._node = node
+        self._source = source
+        self._notes_reads = not (self.is_function or self.is_local)
         self._tested: dict[ast.expr, frozenset[str]] = {}
         self._children: dict[ast.AST, Scope] = {}
-        self._stores: dict[str, list[tuple[Scope, Binding]]] = {}
 
     def __repr__(self) -> str:
         return f"<Scope {self.qualified_name}>"
@@ -60,75 +94,124 @@ class Scope:
         return f"{self.module.name}.{self.path}" if self.path else self.module.name
 
     @property
-    def function(self) -> FunctionNode:
-        assert isinstance(self.node, FunctionNode)
-        return self.node
-
-    @property
-    def definition(self) -> Definition:
-        assert not isinstance(self.node, ast.Module)
-        return self.node
-
-    @property
     def is_method(self) -> bool:
         return self.is_function and self.parent is not None and self.parent.is_class
-
-    def child(self, node: Definition) -> Scope:
-        if node not in self._children:
-            self._children[node] = Scope(node, self, self.module)
-        return self._children[node]
 
     def dismantle(self) -> None:
         """Break the reference cycles, so that the tree is freed while the collector is off."""
         for child in self._children.values():
             child.dismantle()
-        if "graph" in self.__dict__:
-            for header in self.graph.loop_headers:
+        if "_graph" in self.__dict__:
+            for header in self._graph.loop_headers:
                 header.sources.clear()
         self.__dict__.clear()
 
+    # What one name means here.
+
+    def bindings(self, name: str) -> list[Binding]:
+        self._note(name)
+        return self._graph.bindings.get(name, [])
+
+    def binds(self, name: str) -> bool:
+        self._note(name)
+        return name in self._graph.bound and name not in self._graph.outer_names
+
+    def declares_global(self, name: str) -> bool:
+        self._note(name)
+        return isinstance(self._graph.outer_names.get(name), ast.Global)
+
+    def is_rebound(self, name: str) -> bool:
+        """Whether an inner function declares the name `global` or `nonlocal`."""
+        self._note(name)
+        return name in self._rebound
+
+    def child(self, node: Definition) -> Scope:
+        self._note(node.name)
+        return self._child(node)
+
     def definitions(self, name: str) -> list[Scope]:
-        statements = (binding.statement for binding in self.graph.bindings.get(name, ()))
+        statements = (binding.statement for binding in self.bindings(name))
         return [self.child(node) for node in statements if isinstance(node, Definition)]
 
-    @cached_property
-    def text(self) -> str:
-        if isinstance(self.node, ast.Module):
-            return self.module.source.text
-        return self.module.text_of(self.node)
+    def sole_value(self, name: str) -> ast.expr | None:
+        """What a name stands for, if it is assigned exactly once."""
+        match self.bindings(name):
+            case [Binding(how=How.VALUE | How.DECLARED, steps=(), value=ast.expr() as value)]:
+                return None if self.is_rebound(name) else value
+        return None
+
+    def attribute_stores(self, name: str) -> list[tuple[Scope, Binding]]:
+        """Where the methods of this class assign or fill `self.name`."""
+        self._note(name)
+        return [
+            (method, binding)
+            for method in self._methods_that_may_store.get(name, ())
+            for binding in method.bindings(f"{method.receiver_name}.{name}")
+        ]
+
+    def tested_keys(self, test: ast.expr) -> frozenset[str]:
+        """The variables that a test says something about."""
+        if self._notes_reads or test not in self._tested:  # A kept answer would note no read.
+            self._tested[test] = tested_keys(test, self.sole_value)
+        return self._tested[test]
+
+    @property
+    def names(self) -> list[str]:
+        self._note(ALL_NAMES)
+        return list(self._graph.bindings)
+
+    @property
+    def class_names(self) -> list[str]:
+        self._note(ALL_NAMES)
+        pairs = self._graph.bindings.items()
+        return [name for name, all_ in pairs if any(type(b.value) is ast.ClassDef for b in all_)]
+
+    @property
+    def field_names(self) -> list[str]:
+        """The annotated names in the body of a class, such as a named tuple."""
+        self._note(ALL_NAMES)
+        targets = (line.target for line in self._node.body if isinstance(line, ast.AnnAssign))
+        return [target.id for target in targets if isinstance(target, ast.Name)]
+
+    # All of the scope at once.
+
+    @property
+    def node(self) -> ast.Module | Definition:
+        self._note_whole()
+        return self._node
+
+    @property
+    def graph(self) -> FlowGraph:
+        self._note_whole()
+        return self._graph
+
+    @property
+    def mentions(self) -> dict[str, list[int]]:
+        """For each key, the serials of the flow nodes that bind it or test it, in order."""
+        self._note_whole()
+        return self._mentions
+
+    @property
+    def rebound_names(self) -> frozenset[str]:
+        self._note_whole()
+        return self._rebound
+
+    # For functions alone.
+
+    @property
+    def function(self) -> FunctionNode:
+        assert isinstance(self._node, FunctionNode)
+        return self._node
 
     @cached_property
-    def graph(self) -> FlowGraph:
-        lines = self.module.walrus_lines
-        if lines and not isinstance(self.node, ast.Module):
-            start = bisect.bisect_left(lines, self.node.lineno)
-            lines = lines[start : bisect.bisect_right(lines, self.node.end_lineno or 0)]
-        return FlowGraph(self.node, lines)
+    def function_text(self) -> str:
+        return text_of(self.function, self._source)
 
     @cached_property
     def is_generator(self) -> bool:
-        return "yield" in self.text and any(
-            isinstance(node, (ast.Yield, ast.YieldFrom)) for node in walk_own(self.node)
+        return "yield" in self.function_text and any(
+            isinstance(node, (ast.Yield, ast.YieldFrom)) for node in walk_own(self.function)
         )
-
-    @cached_property
-    def reads_its_locals(self) -> bool:
-        return re.search(r"(?:locals|vars)\(\s*\)", self.text) is not None
-
-    @cached_property
-    def rebound_elsewhere(self) -> frozenset[str]:
-        """Names that an inner function declares `global` or `nonlocal`."""
-        if self.parent and not self.module.scope.rebound_elsewhere:
-            return frozenset()
-        text, names = self.text, list[str]()
-        for keyword in ("global", "nonlocal"):
-            start = text.find(keyword)
-            while start >= 0:
-                found = _REBINDING.match(text, start)
-                if found and text[max(start - 200, 0) : start].rstrip(" \t\f")[-1:] in "\r\n;:":
-                    names += re.findall(r"\w+", found[1])
-                start = text.find(keyword, start + 1)
-        return frozenset(names)
 
     @cached_property
     def receiver_name(self) -> str | None:
@@ -137,52 +220,61 @@ class Scope:
             return None
         return next((parameter.arg for parameter in positional_parameters(self.function)), None)
 
-    def binds(self, name: str) -> bool:
-        return name in self.graph.bound and name not in self.graph.outer_names
+    def _note(self, name: str) -> None:
+        if self._notes_reads:
+            self.module.reads.add((self.path, name))
 
-    def sole_value(self, name: str) -> ast.expr | None:
-        """What a name stands for, if it is assigned exactly once."""
-        match self.graph.bindings.get(name):
-            case [Binding(how=How.VALUE | How.DECLARED, steps=(), value=ast.expr() as value)]:
-                return None if name in self.rebound_elsewhere else value
-        return None
+    def _note_whole(self) -> None:
+        if self._notes_reads:
+            self.module.reads.add(WHOLE_FILE)
 
-    def tested_keys(self, test: ast.expr) -> frozenset[str]:
-        if test not in self._tested:
-            self._tested[test] = tested_keys(test, self.sole_value)
-        return self._tested[test]
+    def _child(self, node: Definition) -> Scope:
+        if node not in self._children:
+            self._children[node] = Scope(node, self, self.module, self._source)
+        return self._children[node]
 
     @cached_property
-    def mentions(self) -> dict[str, list[int]]:
-        """For each key, the serials of the flow nodes that bind it or test it, in order."""
+    def _graph(self) -> FlowGraph:
+        lines = self._source.walrus_lines
+        if lines and not isinstance(self._node, ast.Module):
+            first = bisect.bisect_left(lines, self._node.lineno)
+            lines = lines[first : bisect.bisect_right(lines, self._node.end_lineno or 0)]
+        return FlowGraph(self._node, self.start, lines)
+
+    @cached_property
+    def _rebound(self) -> frozenset[str]:
+        # By the text, which spares every inner function its flow graph.
+        if isinstance(self._node, ast.Module):
+            text = self._source.text
+        else:
+            text = text_of(self._node, self._source) if self.module.scope._rebound else ""
+        names: list[str] = []
+        for found in (found for pattern in _REBINDINGS for found in pattern.finditer(text)):
+            before = text[max(found.start() - 200, 0) : found.start()].rstrip(" \t\f")
+            if before[-1:] in "\r\n;:":  # It starts a statement.
+                names += re.findall(r"\w+", found[1])
+        return frozenset(names)
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[int]]:
         serials = {
             key: [binding.serial for binding in bindings]
-            for key, bindings in self.graph.bindings.items()
+            for key, bindings in self._graph.bindings.items()
         }
-        for assumption in self.graph.assumptions:
+        for assumption in self._graph.assumptions:
             assumption.keys = self.tested_keys(assumption.test)
             for key in assumption.keys:
                 bisect.insort(serials.setdefault(key, []), assumption.serial)
         return serials
 
-    def attribute_stores(self, name: str) -> list[tuple[Scope, Binding]]:
-        """Where the methods of this class assign or fill `self.name`."""
-        if name not in self._stores:
-            self._stores[name] = [
-                (method, binding)
-                for method in self._methods_that_may_store.get(name, ())
-                for binding in method.graph.bindings.get(f"{method.receiver_name}.{name}", ())
-            ]
-        return self._stores[name]
-
     @cached_property
     def _methods_that_may_store(self) -> dict[str, list[Scope]]:
-        # A text search, which spares the other methods their flow graphs.
+        # By the text, which spares the other methods their flow graphs.
         methods: dict[str, list[Scope]] = {}
-        nodes = [node for node in self.graph.before if isinstance(node, FunctionNode)]
-        for method in map(self.child, sorted(nodes, key=first_line)):
+        nodes = [node for node in self._graph.before if isinstance(node, FunctionNode)]
+        for method in map(self._child, sorted(nodes, key=first_line)):
             if method.receiver_name:
                 pattern = rf"{method.receiver_name}\.(\w+){_STORE_AFTER_ATTRIBUTE}"
-                for name in dict.fromkeys(re.findall(pattern, method.text)):
+                for name in dict.fromkeys(re.findall(pattern, method.function_text)):
                     methods.setdefault(name, []).append(method)
         return methods

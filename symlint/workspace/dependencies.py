@@ -1,121 +1,111 @@
 """Everything outside a file that its findings rest on.
 
-Inference learns about other files only through a Witness, which notes each question and its
-answer. Cached findings stand for as long as all the answers do.
+A check is given no workspace, only a `Dependencies`, which records each question and its answer.
+Cached findings stand for as long as all those answers do.
 """
 
+import json
 from collections import defaultdict
-from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, NamedTuple
 
-from symlint.syntax.modules import Module, digest_of
-from symlint.syntax.scopes import Scope
-from symlint.workspace import headers, text_search
+from symlint.syntax.scopes import WHOLE_FILE, Module
+from symlint.workspace import fingerprints
 from symlint.workspace.files import Workspace
+from symlint.workspace.questions import (
+    Answer,
+    Arguments,
+    File,
+    Folder,
+    Question,
+    Subject,
+    Tree,
+    question_named,
+)
 
-Evidence: TypeAlias = dict[str, tuple[str, dict[str, str]]]
-"""For each subject (`file:`, `tree:` or `folder:` and a path), its state and the answers."""
-
-_SEPARATOR = "\t"
-_SEARCHED_SUFFIXES = (".py",)
-
-
-def _binding(workspace: Workspace, path: str, scope_path: str, name: str) -> str:
-    module = workspace.module(path)
-    return module.fingerprint(scope_path, name) if module else ""
-
-
-def _is_readable(workspace: Workspace, path: str) -> str:
-    module = workspace.module(path)
-    return repr(module.location) if module else ""
+_SUBJECTS = {subject.__name__: subject for subject in (File, Folder, Tree)}
 
 
-def _imports(workspace: Workspace, path: str) -> str:
-    module = workspace.module(path)
-    if module is None:
-        return ""
-    return " ".join(name for node in module.imports_on_load for name in module.imported_names(node))
+class Record(NamedTuple):
+    """What a check asked about one subject, in the form that the cache stores."""
+
+    subject: str
+    path: str
+    state: str
+    answers: dict[str, list[list[str]]]
+    """For each question by name, rows of an answer as JSON and then the arguments."""
 
 
-_QUESTIONS: dict[str, Callable[..., str]] = {
-    "binding": _binding,
-    "readable": _is_readable,
-    "imports": _imports,
-    "dividing_functions": text_search.dividing_functions,
-    "find": Workspace.find,
-    "digest": Workspace.digest,
-    "headers_in": headers.headers_in,
-    "declared_names": headers.declared_names,
-    **text_search.TREE_QUESTIONS,
-}
-
-
-def _answer(workspace: Workspace, subject: str, question: str) -> str:
-    key = (subject, question)
-    if key not in workspace.answers:
-        name, *arguments = question.split(_SEPARATOR)
-        workspace.answers[key] = _QUESTIONS[name](workspace, subject.partition(":")[2], *arguments)
-    return str(workspace.answers[key])
-
-
-def state_of(workspace: Workspace, subject: str) -> str:
-    """While this stays the same, so do the answers about a subject. Empty: always ask again."""
-    key = (subject,)
-    if key not in workspace.answers:
-        kind, _, path = subject.partition(":")
-        parts: list[object] = []
-        if kind == "file":
-            parts = [workspace.digest(path), workspace.locate(path)]
-        elif kind == "tree":
-            files = workspace.files_under(path, _SEARCHED_SUFFIXES)
-            parts = [files, [workspace.digest(file) for file in files]]
-        workspace.answers[key] = digest_of(ascii(parts).encode()) if parts else ""
-    return str(workspace.answers[key])
-
-
-def revalidated(workspace: Workspace, evidence: Evidence) -> Evidence | None:
-    """The evidence with its states brought up to date, or None if an answer has changed."""
-    current: Evidence = {}
-    for subject, (state, answers) in evidence.items():
-        now = state_of(workspace, subject)
-        if (not now or now != state) and any(
-            _answer(workspace, subject, question) != answer for question, answer in answers.items()
-        ):
-            return None
-        current[subject] = now, answers
-    return current
-
-
-class Witness:
-    """One checked file's view of the workspace."""
+class Dependencies:
+    """One checked file's only way to the others."""
 
     def __init__(self, workspace: Workspace, checked: Module) -> None:
         self._workspace = workspace
-        self._checked = checked
-        self._answers: dict[str, dict[str, str]] = defaultdict(dict)
-        self._looked_up: set[tuple[Scope, str]] = set()
+        self._modules: dict[str, Module | None] = {checked.path: checked}
+        self._reads: dict[str, set[tuple[str, str]]] = {}
+        self._asked: set[tuple[Question[Any, *tuple[Any, ...]], str, tuple[Any, ...]]] = set()
 
-    def ask(self, kind: str, path: str, *question: str) -> str:
-        subject, text = f"{kind}:{path}", _SEPARATOR.join(question)
-        answers = self._answers[subject]
-        if text not in answers:
-            answers[text] = _answer(self._workspace, subject, text)
-        return answers[text]
+    def ask(self, question: Question[Answer, *Arguments], path: str, *rest: *Arguments) -> Answer:
+        """`path` is that of the question's subject."""
+        self._asked.add((question, path, rest))
+        answer: Answer = self._workspace.once(_answer, question, path, rest)
+        return answer
 
     def module(self, path: str) -> Module | None:
-        if path == self._checked.path:
-            return self._checked
-        return self._workspace.module(path) if self.ask("file", path, "readable") else None
+        """None if the file cannot be read or parsed. Whatever is read of it is recorded."""
+        if path not in self._modules:
+            self.ask(fingerprints.location, path)
+            self._modules[path] = module = self._workspace.module(path)
+            if module:
+                module.reads = self._reads[path] = set()
+        return self._modules[path]
 
-    def note_lookup(self, scope: Scope, name: str) -> None:
-        """Call before reading a name's bindings in a module or a class."""
-        if scope.module is not self._checked and not scope.is_local:
-            self._looked_up.add((scope, name))
+    def records(self) -> list[Record]:
+        for path, reads in self._reads.items():
+            if WHOLE_FILE in reads:
+                self.ask(fingerprints.of_file, path)
+                continue
+            for scope, name in list(reads):
+                self.ask(fingerprints.of_name, path, scope, name)
+        groups: dict[tuple[type[Subject], str], dict[str, list[list[str]]]] = defaultdict(dict)
+        for question, path, arguments in self._asked:
+            answer = self._workspace.once(_written_answer, question.name, path, arguments)
+            groups[question.about, path].setdefault(question.name, []).append([answer, *arguments])
+        return [
+            Record(about.__name__, path, self._workspace.once(_state, about, path), answers)
+            for (about, path), answers in groups.items()
+        ]
 
-    def evidence(self) -> Evidence:
-        for scope, name in self._looked_up:
-            self.ask("file", scope.module.path, "binding", scope.path, name)
-        return {
-            subject: (state_of(self._workspace, subject), answers)
-            for subject, answers in self._answers.items()
-        }
+
+def revalidated(workspace: Workspace, records: list[Record]) -> list[Record] | None:
+    """The records with their states brought up to date, or None if an answer has changed."""
+    current = []
+    for subject, path, state, answers in records:
+        now = workspace.once(_state, _SUBJECTS[subject], path)
+        if (not now or now != state) and any(
+            workspace.once(_written_answer, name, path, tuple(arguments)) != answer
+            for name, rows in answers.items()
+            for answer, *arguments in rows
+        ):
+            return None
+        current.append(Record(subject, path, now, answers))
+    return current
+
+
+def _state(workspace: Workspace, about: type[Subject], path: str) -> str:
+    return about(workspace, path).state()
+
+
+def _answer(
+    workspace: Workspace,
+    question: Question[Any, *tuple[Any, ...]],
+    path: str,
+    rest: tuple[Any, ...],
+) -> Any:
+    return question.answer(question.about(workspace, path), *rest)
+
+
+def _written_answer(workspace: Workspace, name: str, path: str, rest: tuple[str, ...]) -> str:
+    question = question_named(name)
+    if question is None:
+        raise LookupError(f"{name} is not a question at the top level of one of symlint's modules")
+    return json.dumps(workspace.once(_answer, question, path, rest), default=sorted)

@@ -2,13 +2,18 @@
 
 import errno
 import gc
+import hashlib
 import os
 import stat
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar, TypeVarTuple
 
 from symlint.source import Source, SourceError
-from symlint.syntax.modules import Location, Module, digest_of
+from symlint.syntax.imports import Location
+from symlint.syntax.scopes import Module
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 _PROJECT_MARKERS = frozenset({".git", "pyproject.toml", "setup.py"})
 _LONGEST_GAP = 3  # folders without __init__.py that may lie between two packages
@@ -17,6 +22,10 @@ _LONGEST_GAP = 3  # folders without __init__.py that may lie between two package
 _MOST_HELD_BYTES = 24_000_000
 _MOST_SPARE_BYTES = 2_000_000
 _OVERHEAD_BYTES = 100
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
 
 
 def is_environment(folder: str) -> bool:
@@ -42,17 +51,25 @@ class Workspace:
         self._listings: dict[str, frozenset[str]] = {}
         self._trees: dict[str, str | None] = {}
         self._modules: dict[str, Module] = {}
+        self._sources: dict[str, Source] = {}
+        self._results: dict[Hashable, Any] = {}
         self._unreadable: set[str] = set()
         self._imported: set[str] = set()
         self._spare: dict[str, int] = {}
         """Checked files, oldest first, that are kept in case a neighbour imports them."""
         self._held_bytes = self._spare_bytes = 0
-        self.is_shifting = False
+        self.has_changed_on_disk = False
         """A file changed on disk during the run, so what was learnt is not fit to be cached."""
-        self.answers: dict[tuple[str, ...], object] = {}
-        """Results of searches through whole trees."""
         self.summaries_of: Callable[[str], dict[str, list[Any]]] = lambda tree: {}
         """Where the index of a tree keeps each file's share. A cache puts its own shelf here."""
+
+    def once(self, compute: Callable[["Workspace", *Arguments], T], *arguments: *Arguments) -> T:
+        """The result is kept until a file is replaced."""
+        key = compute, arguments
+        if key not in self._results:
+            self._results[key] = compute(self, *arguments)
+        result: T = self._results[key]
+        return result
 
     def real_path(self, path: str) -> str:
         if os.path.islink(path):
@@ -68,7 +85,7 @@ class Workspace:
         self._digests.pop(path, None)
         self._drop(path)
         self._unreadable.discard(path)
-        self.answers.clear()
+        self._results.clear()
 
     @property
     def contents(self) -> Mapping[str, bytes]:
@@ -76,7 +93,7 @@ class Workspace:
 
     def read(self, path: str) -> bytes:
         if path in self._modules:
-            return self._modules[path].source.data
+            return self._sources[path].data
         try:
             data = self._contents[path] if path in self._contents else _read_regular_file(path)
         except OSError:
@@ -86,7 +103,7 @@ class Workspace:
         return data
 
     def _note_digest(self, path: str, digest: str) -> None:
-        self.is_shifting |= self._digests.setdefault(path, digest) != digest
+        self.has_changed_on_disk |= self._digests.setdefault(path, digest) != digest
 
     def read_or_empty(self, path: str) -> bytes:
         try:
@@ -103,7 +120,8 @@ class Workspace:
         """Raises OSError or SourceError."""
         if path not in self._modules:
             data = self.read(path)
-            self._modules[path] = Module(path, self.locate(path), Source(data))
+            self._sources[path] = source = Source(data)
+            self._modules[path] = Module(path, self.locate(path), source)
             self._held_bytes += len(data) + _OVERHEAD_BYTES
         return self._modules[path]
 
@@ -116,10 +134,13 @@ class Workspace:
                 self._unreadable.add(path)
         return None
 
+    def source(self, path: str) -> Source | None:
+        return self._sources[path] if self.module(path) else None
+
     def release(self, path: str) -> None:
         """A file has been checked. Unless others import it, its tree soon goes."""
         if path in self._modules and path not in self._imported and path not in self._spare:
-            self._spare[path] = size = len(self._modules[path].source.data) + _OVERHEAD_BYTES
+            self._spare[path] = size = len(self._sources[path].data) + _OVERHEAD_BYTES
             self._spare_bytes += size
         while self._spare_bytes > _MOST_SPARE_BYTES:
             oldest = next(iter(self._spare))
@@ -134,7 +155,7 @@ class Workspace:
 
     def _drop(self, path: str) -> None:
         if module := self._modules.pop(path, None):
-            self._held_bytes -= len(module.source.data) + _OVERHEAD_BYTES
+            self._held_bytes -= len(self._sources.pop(path).data) + _OVERHEAD_BYTES
             module.scope.dismantle()
 
     def listing(self, folder: str) -> frozenset[str]:
@@ -181,20 +202,16 @@ class Workspace:
             self._trees[start] = tree
         return self._trees[start]
 
-    def files_under(self, folder: str, suffixes: tuple[str, ...] = (".py",)) -> list[str]:
-        """The files of a package. In a folder that is no package, only its own files."""
-        key = ("files", folder, *suffixes)
-        if key not in self.answers:
-            found: list[str] = []
-            for parent, folders, names in os.walk(folder):
-                descends = "__init__.py" in self.listing(folder)
-                folders[:] = sorted(
-                    name
-                    for name in folders
-                    if descends and not name.startswith((".", "__pycache__"))
-                )
-                found += [os.path.join(parent, n) for n in sorted(names) if n.endswith(suffixes)]
-            self.answers[key] = found
-        files = self.answers[key]
-        assert isinstance(files, list)
-        return files
+    def files_under(self, folder: str) -> list[str]:
+        """The Python files of a package. Of a folder that is no package, only its own."""
+        return self.once(Workspace._walk, folder)
+
+    def _walk(self, folder: str) -> list[str]:
+        found: list[str] = []
+        descends = "__init__.py" in self.listing(folder)
+        for parent, folders, names in os.walk(folder):
+            folders[:] = sorted(
+                name for name in folders if descends and not name.startswith((".", "__pycache__"))
+            )
+            found += [os.path.join(parent, name) for name in sorted(names) if name.endswith(".py")]
+        return found

@@ -34,7 +34,7 @@ _FEW_NAMES = 4  # looking for one costs a twelfth of searching a file for all it
 class TreeIndex:
     def __init__(self, workspace: Workspace, tree: str) -> None:
         self.cleared: set[str] = set()
-        self.star_importers: dict[str, list[str]] = defaultdict(list)
+        self._star_importers: dict[str, list[str]] = defaultdict(list)
         """For the last name of a module, the files that star-import it."""
         self._workspace = workspace
         self._summaries = summaries = workspace.summaries_of(tree)
@@ -53,11 +53,14 @@ class TreeIndex:
             _, cleared, starred, derivations = summaries[path]
             self.cleared.update(cleared)
             for module in starred:
-                self.star_importers[module].append(path)
+                self._star_importers[module].append(path)
             if derivations is None:
                 self._unsearched[path] = text if room > 0 else None
             else:
                 self._link(derivations)
+
+    def texts_that_star_import(self, module: str) -> Iterator[bytes]:
+        return map(self._workspace.read_or_empty, self._star_importers.get(module, ()))
 
     def descendants(self, names: Iterable[str]) -> set[str]:
         """The names, and those of the classes that derive from them or that stand for them."""
@@ -92,15 +95,6 @@ class TreeIndex:
         for base, name in derivations:
             self._below[base].add(name)
             self._above[name].add(base)
-
-
-def index_of(workspace: Workspace, tree: str) -> TreeIndex:
-    key = ("index", tree)
-    if key not in workspace.answers:
-        workspace.answers[key] = TreeIndex(workspace, tree)
-    answer = workspace.answers[key]
-    assert isinstance(answer, TreeIndex)
-    return answer
 
 
 def _cleared_and_starred(text: bytes) -> list[list[str]]:

@@ -199,6 +199,20 @@ DISTANT_FACTS = {
         "class A: pass\nclass B: pass\ndef f(x: A): return isinstance(x, B)",
         ("pkg/far.py", "cls.__bases__ += (C,)", "(C,)", "(B,)"),
     ),
+    "a test that a module's variable holds": (
+        "from .sizes import width\nwidth // 2",
+        (
+            "pkg/sizes.py",
+            "import sympy\nraw: int | sympy.Expr\nis_plain = isinstance(other, int)\n"
+            "width = raw if is_plain else 4",
+            "other",
+            "raw",
+        ),
+    ),
+    "a type parameter of a class": (
+        "from .nodes import Node\ndef half(node: Node): return node.width // 2",
+        ("pkg/nodes.py", "from sympy import Expr\nclass Node[T]:\n width: Expr", "[T]", "[Expr]"),
+    ),
 }
 
 

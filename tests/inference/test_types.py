@@ -10,7 +10,7 @@ from symlint.inference.names import Resolver
 from symlint.inference.types import describe
 from symlint.profiles import ProfileChoice
 from symlint.syntax.outline import Outline
-from symlint.workspace.dependencies import Witness
+from symlint.workspace.dependencies import Dependencies
 from symlint.workspace.files import Workspace
 
 FOLDER = harness.FIXTURES / "inference"
@@ -23,7 +23,7 @@ def revealed(path, seed):
     module = workspace.load(str(path))
     profile = ProfileChoice("inductor").resolve("", bool)
     outline = Outline(module.source.tree)
-    resolver = Resolver(Witness(workspace, module), profile, (), (), module, outline)
+    resolver = Resolver(Dependencies(workspace, module), profile, (), (), module, outline)
     inference = Inference(module, outline, resolver, profile)
     calls = list(outline.calls("reveal"))
     random.Random(seed).shuffle(calls)

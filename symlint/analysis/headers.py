@@ -1,14 +1,13 @@
 """The names that C++ and Metal headers declare in a namespace. No preprocessor is run."""
 
-import os
 import re
 
-from symlint.workspace.files import Workspace
+from symlint.workspace.questions import File
 
 ANY_NAME = "*"
 """Among the declared names: the namespace may hold others that its text does not show."""
 
-_SUFFIXES = (".h", ".hpp", ".cuh", ".metal")
+SUFFIXES = (".h", ".hpp", ".cuh", ".metal")
 _NOT_CODE = re.compile(
     r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\#(?:\\\r?\n|[^\n])*""", re.DOTALL
 )
@@ -21,14 +20,10 @@ _MACRO_CALL = re.compile(r"\b[A-Z_][A-Z0-9_]+\s*\(([^()]*)\)")
 _INITIALIZER = re.compile(r"=[^;,>]*")  # or the default of a template parameter
 
 
-def headers_in(workspace: Workspace, folder: str) -> str:
-    names = sorted(name for name in workspace.listing(folder) if name.endswith(_SUFFIXES))
-    return "\n".join(os.path.join(folder, name) for name in names)
-
-
-def declared_names(workspace: Workspace, path: str, namespace: str) -> str:
-    """Separated by spaces. `name*` stands for whatever a macro may paste onto its argument."""
-    text = _NOT_CODE.sub(" ", workspace.read_or_empty(path).decode(errors="replace"))
+@File.question
+def declared_names(header: File, namespace: str) -> set[str]:
+    """`name*` stands for whatever a macro may paste onto its argument."""
+    text = _NOT_CODE.sub(" ", header.data.decode(errors="replace"))
     wanted, names, position = namespace.split("::"), set[str](), 0
     opened: list[list[str] | None] = []  # None: a function, a class or the like
     for brace in _BRACE.finditer(text):
@@ -41,9 +36,9 @@ def declared_names(workspace: Workspace, path: str, namespace: str) -> str:
         elif opened:
             opened.pop()
         else:
-            return ANY_NAME
+            return {ANY_NAME}
     # The two sides of an `#if` may each open a brace.
-    return ANY_NAME if opened else " ".join(sorted(names))
+    return {ANY_NAME} if opened else names
 
 
 def _opened_by(before: str) -> list[str] | None:

@@ -1,0 +1,57 @@
+"""Questions on who imports what.
+
+Those about a tree go by its text, at a fraction of the cost of parsing it. So each errs on the side
+that makes a rule silent or a fix smaller.
+"""
+
+import os
+import re
+
+from symlint.syntax.imports import imports_on_load
+from symlint.workspace.questions import File, Folder, Tree
+
+
+@Folder.question
+def find_module(folder: Folder, name: str) -> str:
+    """The file of a module in a folder, the folder of a namespace package, or ''."""
+    return folder.find(name)
+
+
+@File.question
+def imported_on_load(file: File) -> list[str]:
+    return file.location.imported_names(*imports_on_load(file.source.tree)) if file.source else []
+
+
+def text_imports(text: bytes, module: str) -> bool:
+    """For `a.b`: `import x, a.b`, `from a.b.c import d` or `from a import c, b`."""
+    parent, _, last = module.encode().rpartition(b".")
+    name = re.escape(module.encode())
+    return last in text and bool(
+        re.search(rb"(?:import\s+(?:[\w. \t]+,[ \t]*)*|from\s+)%b\b" % name, text)
+        or re.search(rb"from\s+%b\s+import\s+(?:\([^)]*|[^\n]*)\b%b\b" % (parent, last), text)
+    )
+
+
+@Tree.question
+def tree_imports(tree: Tree, module: str) -> bool:
+    return any(text_imports(text, module) for _, text in tree.texts())
+
+
+@Tree.question
+def may_reexport(tree: Tree, module: str, name: str) -> bool:
+    """Whether some file may reach `name` through the module whose last name is `module`.
+
+    `module.name`, `import module as m`, `from module import *` or `from module import a, name`
+    """
+    last, word = re.escape(os.fsencode(module)), name.encode()
+    use = re.compile(
+        rb"%b(?:\.%b\b| as | import\s+(?:\*|(?:\([^)]*|[^\n]*)\b%b\b))" % (last, word, word)
+    )
+    return any(word in text and use.search(text) for _, text in tree.texts())
+
+
+@Tree.question
+def star_importers_use(tree: Tree, module: str, name: str) -> bool:
+    """Whether a file that star-imports the module whose last name is `module` mentions `name`."""
+    texts = tree.index.texts_that_star_import(module)
+    return any(re.search(rb"\b%b\b" % name.encode(), text) for text in texts)
