@@ -5,11 +5,8 @@ from pathlib import Path
 
 from symlint.catalogue import RULES
 from symlint.engine import run
-from symlint.engine.checker import check_file
 from symlint.engine.job import Analysis, Execution, Target
 from symlint.profiles import ProfileChoice
-from symlint.source.interpreter import run_deep
-from symlint.workspace.files import Workspace
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -36,17 +33,6 @@ def fix(paths, settings=None, *, unsafe=False, **execution):
     result = run.fix(targets(paths, settings), Execution(**execution), unsafe=unsafe)
     assert not result.failures
     return result
-
-
-def check_without_screens(paths, settings):
-    def work():
-        workspace = Workspace({})
-        return [check_file(workspace, str(path), settings, wide_open=True) for path in paths]
-
-    outcomes = run_deep(work)
-    assert not [failure for outcome in outcomes for failure in outcome.failures]
-    findings = (finding for outcome in outcomes for finding in outcome.findings)
-    return tuple(sorted(findings, key=lambda finding: finding.sort_key))
 
 
 def write_tree(folder, files):

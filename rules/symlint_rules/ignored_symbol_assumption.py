@@ -38,15 +38,8 @@ _SIMILAR = 0.85
 
 
 class Visitor(Rule):
-    screens = (
-        Screen(
-            cst.Call,
-            names=lambda model: model.profile.symbol_makers.last_names,
-            question=lambda model, call: model.keywords(call) - set(model.profile.assumptions),
-        ),
-    )
-
-    def visit_Call(self, node: cst.Call) -> None:
+    @Screen(cst.Call, names=lambda model: model.profile.symbol_makers.last_names)
+    def symbol(self, node: cst.Call) -> None:
         model = self.model
         given = {arg.keyword.value: arg.value for arg in node.args if arg.keyword}
         meant = {keyword: name for keyword in given if (name := self._meant_by(keyword))}

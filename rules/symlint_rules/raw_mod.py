@@ -42,33 +42,17 @@ less than `%`, so a proof may be lost.
 
 import libcst as cst
 
-from symlint.rule import Operand, Rule, Screen
+from symlint.rule import Rule, Screen
 from symlint_rules.shared import division
 
 
 class Visitor(Rule):
     needs = ("mod",)
-    screens = (
-        Screen(cst.BinaryOperation, (cst.Modulo,), operand=Operand.SYMBOLIC),
-        Screen(cst.AugAssign, (cst.ModuloAssign,), operand=Operand.SYMBOLIC),
-    )
 
-    def visit_BinaryOperation(self, node: cst.BinaryOperation) -> None:
-        if isinstance(node.operator, cst.Modulo):
-            self._check(node, node.left, node.right)
-
-    def visit_AugAssign(self, node: cst.AugAssign) -> None:
-        if isinstance(node.operator, cst.ModuloAssign):
-            self._check(node, node.target, node.value)
-
-    def _check(
-        self, node: cst.CSTNode, dividend: cst.BaseExpression, divisor: cst.BaseExpression
-    ) -> None:
-        model, mod = self.model, self.profile.mod
-        found = division.symbolic_remainder(model, node, dividend, divisor)
-        if found is None or mod is None:
-            return
-        fixer = self.fixer(node)
+    @Screen(cst.Modulo, cst.ModuloAssign, where=division.symbolic_remainder)
+    def remainder(self, node: cst.CSTNode, found: division.Division) -> None:
+        model, mod, fixer = self.model, self.profile.mod, self.fixer(node)
+        assert mod is not None
         self.report(
             node,
             f"{model.quote(node)} takes the remainder of a sympy value without `{mod.name}`",
@@ -79,6 +63,6 @@ class Visitor(Rule):
                 f"`{mod.name}`, so proofs about it fail",
             ],
             fixer=division.in_place(
-                model, fixer, found, division.remainder(model, fixer, found, mod)
+                model, fixer, node, division.remainder(model, fixer, found, mod)
             ),
         )

@@ -42,3 +42,11 @@ def has_static_shapes(cx: Context, node: ast.AST) -> bool:
                     return True
         flow = flow.previous
     return False
+
+
+def is_in_printer(cx: Context, node: ast.AST) -> bool:
+    """Whether a node lies in a method of one of sympy's printers."""
+    cls = cx.locator.scope_around(node).owner.parent
+    if cls is None or not cls.is_class:
+        return False
+    return any(map(cx.profile.printers.named, cx.hierarchy.ancestry(cls).foreign))

@@ -3,9 +3,8 @@
 import ast
 import builtins
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from symlint.analysis.known_conditions import reads_of
 from symlint.inference.context import Context
 from symlint.inference.names import Variable
 from symlint.inference.types import Named
@@ -15,17 +14,8 @@ from symlint.syntax.scopes import Scope
 NamedClass: TypeAlias = Scope | str
 """A class in the tree, or the name of one outside it."""
 
-_SEARCHES = frozenset({"has", "atoms", "find"})
+SEARCHES = frozenset({"has", "atoms", "find"})
 _DEEPEST = 4
-
-
-class Mention(NamedTuple):
-    """What the code does with a class that it names."""
-
-    call: ast.Call | None = None
-    is_value: bool = False
-    """It is passed, stored or returned, presumably to be called."""
-    tests: tuple[ast.Call | ast.MatchClass, ...] = ()
 
 
 def name_of_class(cls: NamedClass) -> str:
@@ -81,47 +71,6 @@ def derives_from(cx: Context, cls: NamedClass, base: NamedClass) -> bool:
     return name_of_class(base) in names
 
 
-def mention_of(cx: Context, node: ast.expr, depth: int = 0) -> Mention:
-    parents = cx.outline.parents
-    whole: ast.AST = node
-    while isinstance(parents[whole], (ast.Tuple, ast.Starred, ast.BinOp)):
-        whole = parents[whole]
-    match parent := parents[whole]:
-        case ast.Call(callee) if callee is node:
-            return Mention(call=parent)
-        case ast.Call(callee, arguments) if last_name(callee) in ("isinstance", "issubclass"):
-            return Mention(tests=(parent,) * (whole in arguments[1:]))
-        case ast.Call(ast.Attribute(attr=method)) if method in _SEARCHES:
-            return Mention(tests=(parent,))
-        case ast.Call(ast.Attribute(attr="replace" | "count" | "rewrite"), [first, *_]):
-            return Mention(is_value=first is not whole)
-        case ast.MatchClass():
-            return Mention(tests=(parent,))
-        case ast.Assign(value=value) | ast.AnnAssign(value=value) if value is whole:
-            reads = reads_of(cx, whole) if depth < _DEEPEST else None
-            uses = [mention_of(cx, read, depth + 1) for read in reads or ()]
-            # A bare tuple of classes is for tests, unless the file shows otherwise.
-            is_value = any(use.call or use.is_value for use in uses) if uses else whole is node
-            return Mention(None, is_value, tuple(test for use in uses for test in use.tests))
-        case ast.Dict(_, values):
-            return Mention(is_value=whole in values)
-        case ast.List() | ast.Set():
-            return Mention(is_value=not isinstance(parents[parent], ast.Compare))
-        case ast.Call() | ast.keyword() | ast.Return() | ast.IfExp() | ast.arguments():
-            return Mention(is_value=True)
-    return Mention(is_value=isinstance(parent, (ast.For, ast.comprehension, ast.Lambda)))
-
-
-def is_spelled_out(cx: Context, node: ast.expr) -> bool:
-    """Whether a name is an attribute or an import, and so not a variable that holds a class."""
-    if not isinstance(node, ast.Name):
-        return True
-    symbol = cx.resolver.lookup(cx.locator.scope_around(node), node.id)
-    return not isinstance(symbol, Variable) or any(
-        isinstance(binding.value, ast.alias) for binding in symbol.bindings
-    )
-
-
 def _parts(cx: Context, test: ast.AST) -> tuple[ast.expr | None, list[ast.expr]]:
     """The subject of a test or a search, and the expressions that name its classes."""
     match test:
@@ -147,7 +96,7 @@ def tests_of_same_subject(cx: Context, test: ast.AST) -> Iterator[ast.AST]:
     root = scope.node if scope.is_function else cx.outline.statement_of(test)
     for node in walk(root):
         name = last_name(node.func) if isinstance(node, ast.Call) else ""
-        if isinstance(node, ast.MatchClass) or name in ("isinstance", "issubclass", *_SEARCHES):
+        if isinstance(node, ast.MatchClass) or name in ("isinstance", "issubclass", *SEARCHES):
             other = _parts(cx, node)[0]
             if subject and other and _spelling(other) == _spelling(subject):
                 yield node
@@ -155,11 +104,3 @@ def tests_of_same_subject(cx: Context, test: ast.AST) -> Iterator[ast.AST]:
 
 def _spelling(node: ast.expr) -> str:
     return key_of(node) or ast.dump(node)
-
-
-def is_in_printer(cx: Context, node: ast.AST) -> bool:
-    """Whether a node lies in a method of one of sympy's printers."""
-    cls = cx.locator.scope_around(node).owner.parent
-    if cls is None or not cls.is_class:
-        return False
-    return any(map(cx.profile.printers.named, cx.hierarchy.ancestry(cls).foreign))

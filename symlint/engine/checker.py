@@ -8,17 +8,16 @@ from pathlib import Path
 
 from symlint import catalogue
 from symlint.catalogue import RuleInfo
+from symlint.catalogue.selection import UNREADABLE_FILE
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
 from symlint.findings import Finding, Span
 from symlint.inference.expressions import Inference
 from symlint.inference.names import Resolver
 from symlint.model import Model
-from symlint.model.fragments import Fragments
 from symlint.profiles import Profile
 from symlint.profiles.names import is_within
 from symlint.rule import Report, Rule
-from symlint.rule.screening import Screening
 from symlint.source import TOO_DEEP, SourceError
 from symlint.suppressions.comments import apply_suppressions
 from symlint.syntax.nodes import Definition
@@ -32,13 +31,20 @@ _SOURCE_LINES = 8
 _LONGEST_PREVIEW = 200
 
 
-def check_file(
-    workspace: Workspace, path: str, analysis: Analysis, *, wide_open: bool = False
-) -> Outcome:
-    """`wide_open` turns the screens off, which must change nothing but the time taken."""
+def check_file(workspace: Workspace, path: str, analysis: Analysis) -> Outcome:
+    dependencies, location = Dependencies(workspace, path), workspace.locate(path)
+
+    def imports(name: str) -> bool:
+        return text_imports(workspace.read(path), name) or bool(
+            location.tree and dependencies.ask(tree_imports, location.tree, name)
+        )
+
     try:
         module = workspace.load(path)
-        return _FileCheck(workspace, module, analysis, wide_open).run()
+        profile = analysis.profile.resolve(location.name.partition(".")[0], imports)
+        if is_within(location.name, profile.generated):
+            return Outcome(records=dependencies.records())
+        return _FileCheck(module, dependencies, analysis).run(profile)
     except OSError as error:
         return _unreadable(path, analysis, SourceError(f"cannot be read: {error.strerror}"))
     except SourceError as error:
@@ -54,7 +60,7 @@ def check_file(
 def _unreadable(
     path: str, analysis: Analysis, error: SourceError, lines: tuple[str, ...] = ()
 ) -> Outcome:
-    rule = catalogue.BY_CODE["SYM900"]
+    rule = catalogue.BY_CODE[UNREADABLE_FILE]
     span = Span(error.line, error.column, error.line, error.column + 1)
     finding = Finding(
         Path(path), span, rule.code, rule.name, "error", str(error), source_lines=lines
@@ -69,24 +75,17 @@ def _describe(error: Exception, culprit: str) -> str:
 
 
 class _FileCheck:
-    def __init__(
-        self, workspace: Workspace, module: Module, analysis: Analysis, wide_open: bool
-    ) -> None:
+    def __init__(self, module: Module, dependencies: Dependencies, analysis: Analysis) -> None:
         self._module = module
         self._analysis = analysis
-        self._wide_open = wide_open
-        self._dependencies = Dependencies(workspace, module)
+        self._dependencies = dependencies
         self._failures: list[str] = []
         self._notices: set[str] = set()
         self._judged = set(analysis.rules)
 
-    def run(self) -> Outcome:
-        module, findings = self._module, []
-        if module.source.tree.body:
-            profile = self._analysis.profile.resolve(module.name.partition(".")[0], self._imports)
-            if is_within(module.name, profile.generated):
-                return Outcome(records=self._dependencies.records())
-            findings = self._run_rules(profile)
+    def run(self, profile: Profile) -> Outcome:
+        module = self._module
+        findings = self._run_rules(profile) if module.source.tree.body else []
         judged = frozenset(self._judged)
         findings = apply_suppressions(Path(module.path), module.source, findings, judged)
         records = None if self._failures else self._dependencies.records()
@@ -94,22 +93,15 @@ class _FileCheck:
             tuple(findings), tuple(sorted(self._notices)), tuple(self._failures), records
         )
 
-    def _imports(self, name: str) -> bool:
-        tree = self._module.location.tree
-        return text_imports(self._module.source.data, name) or bool(
-            tree and self._dependencies.ask(tree_imports, tree, name)
-        )
-
     def _model(self, profile: Profile, outline: Outline) -> Model:
         module, analysis = self._module, self._analysis
         folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
         resolver = Resolver(self._dependencies, profile, folders[0], folders[1], module, outline)
-        return Model(Inference(module, outline, resolver, profile), Fragments(module.source))
+        return Model(Inference(module, outline, resolver, profile))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:
         outline = Outline(self._module.source.tree)
         model = self._model(profile, outline)
-        screening = Screening(model, wide_open=self._wide_open)
         found: dict[tuple[str, ast.AST], Finding] = {}
         covered: dict[ast.AST, str] = {}
         for info in catalogue.RULES:
@@ -117,7 +109,7 @@ class _FileCheck:
             if visitor is None or not self._is_equipped(info, visitor, profile):
                 continue
             try:
-                for report in _reports(visitor(model), screening):
+                for report in visitor(model).run():
                     key = info.code, model.site(report.code)
                     if key not in found:
                         found[key] = self._finding(info, report, model)
@@ -129,8 +121,7 @@ class _FileCheck:
                 self._judged.discard(info.code)
                 # Inference was cut off halfway, so the other rules get a fresh one.
                 model = self._model(profile, outline)
-                screening = Screening(model, wide_open=self._wide_open)
-        for package in model.inference.resolver.unresolved:
+        for package in model.context.resolver.unresolved:
             self._judged.clear()
             self._notices.add(
                 f"`{package}` was not found, so only the profile's own facts about it were used. "
@@ -171,7 +162,7 @@ class _FileCheck:
             help=advice,
             fix=fixer.build() if fixer else None,
             source_lines=tuple(line.rstrip("\r\n") for line in lines),
-            scope=model.inference.locator.scope_around(node).path,
+            scope=model.context.locator.scope_around(node).path,
             expression=expression or ast.unparse(node),
         )
 
@@ -180,13 +171,6 @@ NO_PROFILE = (
     "No compiler profile applies to some files, so the rules that need one did not run there. "
     "Describe the compiler under [tool.symlint.profile]."
 )
-
-
-def _reports(rule: Rule, screening: Screening) -> list[Report]:
-    for node in screening.passing(rule.screens):
-        if fragment := rule.model.fragments.cst_of(node):
-            rule.on_visit(fragment)
-    return rule.reports
 
 
 def _name_span(line: str, definition: Span, name: str) -> Span:

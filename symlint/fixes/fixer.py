@@ -15,7 +15,7 @@ from symlint.profiles.names import Reference
 class Fixer:
     def __init__(self, model: Model, at: Code) -> None:
         self._model = model
-        self._importer = Importer(model.inference, model.site(at))
+        self._importer = Importer(model.context, model.site(at))
         self._rewrite: Rewrite | None = None
         self._doubts: list[str] = []
         self._obstacles: list[str] = []
@@ -33,14 +33,20 @@ class Fixer:
         """Whether a built-in goes by its own name here."""
         return self._importer.has_builtin(name)
 
-    def call(self, function: Reference, *arguments: cst.BaseExpression) -> cst.Call:
-        return cst.Call(self.refer(function), [cst.Arg(argument) for argument in arguments])
+    def keep(self, code: Code) -> cst.BaseExpression:
+        """An expression of either tree, as a part of the replacement."""
+        found = code if isinstance(code, cst.CSTNode) else self._model.syntax(code)
+        assert isinstance(found, cst.BaseExpression)
+        return found
+
+    def call(self, function: Reference, *arguments: Code) -> cst.Call:
+        return cst.Call(self.refer(function), [cst.Arg(self.keep(each)) for each in arguments])
 
     def replace(self, target: Code, replacement: cst.CSTNode) -> "Fixer":
         """Nodes of the checked file within `replacement` keep their bytes."""
         node = self._model.site(target)
         assert isinstance(node, ast.expr | ast.stmt)
-        self._rewrite = Rewrite(self._model.inference, self._model.fragments, node, replacement)
+        self._rewrite = Rewrite(self._model.context, self._model.fragments, node, replacement)
         if isinstance(node, ast.expr) and self._is_echoed(node):
             self.impossible("the f-string prints this expression's own text")
         if isinstance(node, ast.AugAssign) and node.target.end_lineno != node.lineno:
@@ -48,7 +54,7 @@ class Fixer:
         return self
 
     def _is_echoed(self, node: ast.expr) -> bool:
-        cx = self._model.inference
+        cx = self._model.context
         is_in_string = any(isinstance(a, ast.FormattedValue) for a in cx.outline.ancestors(node))
         return is_in_string and cx.module.source.is_echoed(node)
 

@@ -14,7 +14,7 @@ class KeywordFixer(Fixer):
 
     def rename(self, value: Code, name: str) -> None:
         """Give another name to the keyword whose value this is."""
-        cx = self._model.inference
+        cx = self._model.context
         keyword = cx.outline.parents[self._model.site(value)]
         assert isinstance(keyword, ast.keyword) and keyword.arg is not None
         line, column = cx.module.source.span(keyword).start

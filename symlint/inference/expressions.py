@@ -32,8 +32,6 @@ class Inference(Context):
             hint = usage_hints.hint_for(self, node, place)
             if hint:
                 found = variables.type_of_place(self, env, place, t.either(base, hint))
-        if t.WITHOUT_EVIDENCE.issuperset(map(type, found)):
-            return found
         return t.stamped(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
 
     def _accessed(self, node: ast.Attribute | ast.Subscript | ast.Call, env: Env) -> Type:

@@ -121,24 +121,6 @@ class Resolver:
             return self._attribute(owner, node.attr)
         return None
 
-    def is_plainly_foreign(self, scope: Scope, node: ast.expr) -> bool:
-        """Whether a dotted name leads out of the tree, going by this one file alone."""
-        attributes = []
-        while isinstance(node, ast.Attribute):
-            attributes.append(node.attr)
-            node = node.value
-        root = self.lookup(scope, node.id) if isinstance(node, ast.Name) else None
-        if not isinstance(root, Variable):
-            return isinstance(root, Named)
-        origins = {_imported_name(scope.module, binding) for binding in root.bindings}
-        if len(origins) != 1 or not (origin := origins.pop()):
-            return False
-        is_opaque = self.is_opaque(".".join([origin, *reversed(attributes)]))
-        package = origin.partition(".")[0]
-        return is_opaque or bool(
-            package and type(self.module_named(scope.module, package)) is Named
-        )
-
     def qualified_name(self, scope: Scope, node: ast.AST) -> str | None:
         symbol = self.symbol(scope, node)
         return name_of(symbol) if symbol else None
@@ -280,7 +262,7 @@ class Resolver:
         return self._modules[key]
 
     def _submodule(self, package: Namespace, name: str) -> Namespace | None:
-        folder, filename = os.path.split(package.path)
+        folder, _, filename = package.path.rpartition(os.sep)
         if not package.path.endswith(".py"):
             folder = package.path
         elif filename != "__init__.py":
@@ -314,16 +296,6 @@ class Resolver:
             yield above or os.sep
         if is_described:
             yield from self._environments
-
-
-def _imported_name(module: Module, binding: Binding) -> str | None:
-    """The dotted name that an import binds, as it is spelled."""
-    statement, alias = binding.statement, binding.value
-    if not isinstance(alias, ast.alias):
-        return None
-    if isinstance(statement, ast.ImportFrom):
-        return f"{module.location.absolute_name(statement)}.{alias.name}"
-    return alias.name if alias.asname else binding.key
 
 
 def _is_placeholder(binding: Binding) -> bool:

@@ -1,7 +1,4 @@
-"""Types. A type is a union of atoms; one of them may be "unknown".
-
-Atoms are never changed. They are not frozen only because frozen ones take far longer to make.
-"""
+"""Types. A type is a union of atoms; one of them may be "unknown"."""
 
 from __future__ import annotations
 
@@ -9,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from symlint.syntax.flow import Node
@@ -28,8 +25,6 @@ class Kind(Enum):
     NUMERAL = "numeral"  # a sympy number
     SYMBOLIC = "symbolic"  # a sympy expression that may hold a symbol
     OPAQUE = "unknown"  # the result of arithmetic on something unknown
-
-    __hash__ = object.__hash__  # Enum's own is written in Python, and every union needs it
 
 
 class Sign(IntEnum):
@@ -88,7 +83,7 @@ class Unknown:
     """There is one of these, in UNKNOWN."""
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Number:
     kind: Kind
     sign: Sign = Sign.UNKNOWN
@@ -102,7 +97,7 @@ class Number:
         return self.kind is Kind.SYMBOLIC or self.kind is Kind.NUMERAL
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Instance:
     cls: Scope
     doubtful: bool = False
@@ -110,42 +105,42 @@ class Instance:
     origin: Origin | None = field(default=None, compare=False)
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Foreign:
     """An instance of a class whose source is not read."""
 
     name: str
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Collection:
     element: Type
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Tuple:
     items: tuple[Type, ...]
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Mapping:
     key: Type
     value: Type
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Class:
     scope: Scope
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Function:
     scope: Scope
     closure: Frame | None = None
     receiver: Atom | None = None
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Signature:
     """A value annotated `Callable`."""
 
@@ -153,7 +148,7 @@ class Signature:
     result: Type
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Namespace:
     """A module whose source is read. A namespace package has a folder for its path."""
 
@@ -161,7 +156,7 @@ class Namespace:
     path: str
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Named:
     """Something known by its dotted name alone. `*.name` is a member of an unknown receiver."""
 
@@ -188,8 +183,6 @@ Type: TypeAlias = tuple[Atom, ...]
 
 _CONTAINERS = frozenset({Collection, Tuple, Mapping})
 _MERGING = _CONTAINERS | {Number}
-WITHOUT_EVIDENCE = frozenset({Unknown, Named, Namespace, Class, Function, Foreign})
-"""The atoms that neither have an origin nor hold others that do."""
 
 NEVER: Type = ()
 UNKNOWN: Type = (Unknown(),)
@@ -207,9 +200,9 @@ NUMERAL: Type = (Number(Kind.NUMERAL),)
 
 def union(types: Iterable[Type]) -> Type:
     """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
-    atoms = [atom for type_ in types for atom in type_]
+    atoms = tuple(chain.from_iterable(types))
     if len(atoms) < 2:
-        return tuple(atoms)
+        return atoms
     merged: dict[object, Atom] = {}
     for atom in atoms:
         shape = _shape(atom) if type(atom) in _MERGING else atom

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from symlint.source.errors import SourceError
 
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
-_OTHER_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # for `str.splitlines`, but not for Python
 
 Located = ast.expr | ast.stmt | ast.pattern | ast.alias | ast.keyword | ast.arg | ast.excepthandler
 
@@ -38,9 +37,8 @@ class LineTable:
 
     @cached_property
     def lines(self) -> list[str]:
-        if any(map(self.text.__contains__, _OTHER_BREAKS)):
-            return io.StringIO(self.text, newline="").readlines()
-        return self.text.splitlines(keepends=True)
+        # `str.splitlines` would also break at a form feed, which Python does not.
+        return io.StringIO(self.text, newline="").readlines()
 
     @cached_property
     def _starts(self) -> list[int]:

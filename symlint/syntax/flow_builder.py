@@ -76,8 +76,9 @@ class FlowGraph:
         return node
 
     def _bind(self, key: str, how: How, statement: ast.AST, value: ast.AST | None) -> Binding:
+        self._serial += 1
         before = self._current
-        binding = Binding(before, self._next_serial(), key, how, statement, value, (), before)
+        binding = Binding(before, self._serial, key, how, statement, value, (), before)
         self.bindings.setdefault(key, []).append(binding)
         if how is not How.MUTATED:
             self.bound.add(key)

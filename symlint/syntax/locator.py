@@ -11,7 +11,6 @@ from symlint.syntax.nodes import (
     Definition,
     key_of,
     parameters_of,
-    root_of,
 )
 from symlint.syntax.outline import Outline
 from symlint.syntax.scopes import Scope
@@ -89,18 +88,6 @@ class Locator:
                 node = parents[node]
             self._scopes_around[statement] = self.scope_of(node)
         return self._scopes_around[statement]
-
-    def starts_in_comprehension(self, node: ast.expr) -> bool:
-        """Whether a dotted name's root is a comprehension's variable, which no scope binds."""
-        node = root_of(node)
-        if not isinstance(node, ast.Name) or node.id not in self.outline.assigned_names:
-            return False
-        flow = self.place(node)[1]
-        while flow is not None and flow.serial == _INLINE:
-            if isinstance(flow, Binding) and flow.key == node.id:
-                return True
-            flow = flow.previous
-        return False
 
     def place(self, node: ast.AST) -> tuple[Scope, Node | None]:
         if node not in self._places:

@@ -177,3 +177,12 @@ def parse_quoted(string: ast.Constant) -> ast.expr | None:
 def text_of(statement: ast.stmt, source: Source) -> str:
     """The whole lines of a statement, with its decorators."""
     return "".join(source.lines[first_line(statement) - 1 : statement.end_lineno])
+
+
+def unstarred(node: ast.expr) -> ast.expr:
+    """`x` for both `x` and `*x`."""
+    return node.value if isinstance(node, ast.Starred) else node
+
+
+def string_literal(node: ast.AST) -> str | None:
+    return node.value if type(node) is ast.Constant and type(node.value) is str else None

@@ -87,9 +87,9 @@ class Outline:
         return node
 
     def mentions(self, name: str, within: ast.AST | None = None) -> list[ast.Name]:
-        """The places, in source order, where a name is read or written."""
+        """The places where a name is read or written. Those `within` a node are in source order."""
         found = self._names.get(name, [])
-        if name not in self._sorted_names:
+        if within is not None and name not in self._sorted_names:
             self._sorted_names.add(name)
             found.sort(key=start_of)
         if isinstance(within, (ast.stmt, ast.expr, ast.pattern)):
@@ -112,6 +112,18 @@ class Outline:
     def original_names(self, name: str) -> set[str]:
         """A name, and the names that are imported as it."""
         return {name, *(alias.name for alias in self.all(ast.alias) if alias.asname == name)}
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """For a last name, the others that `import ... as` and `other = a.name` give it."""
+        aliases = defaultdict(list)
+        for alias in self.all(ast.alias):
+            if alias.asname:
+                aliases[alias.name].append(alias.asname)
+        for node in self.all(ast.Assign):
+            if (original := last_name(node.value)) and (target := last_name(node.targets[0])):
+                aliases[original].append(target)
+        return aliases
 
     def calls(self, name: str) -> list[ast.Call]:
         """The calls of `name(...)` and `anything.name(...)`."""

@@ -35,11 +35,9 @@ WHOLE_FILE = ("", "<whole file>")
 ALL_NAMES = "<all names>"
 """In place of a name that was read: which names a scope binds, and in what order."""
 
-# One pattern for each keyword, since a search is quick only if it starts with fixed text.
-_REBINDINGS = [
-    re.compile(rf"{keyword}[ \t]+((?:\w+[\s\\]*,[\s\\]*)*\w+)[ \t]*(?:[\r\n;#]|$)")
-    for keyword in ("global", "nonlocal")
-]
+_REBINDING = re.compile(
+    r"(?:global|nonlocal)[ \t]+((?:\w+[\s\\]*,[\s\\]*)*\w+)[ \t]*(?:[\r\n;#]|$)"
+)
 _STORE_AFTER_ATTRIBUTE = (
     rf"\s*(?:[:,\[]|\)\s*=|[-+*/|&%<>^@]*=(?!=)|\.(?:{'|'.join(sorted(GROWING_METHODS))})\()"
 )
@@ -50,14 +48,16 @@ class Module:
         self.path = path
         self.location = location
         self.name = location.name
-        self.reads: set[tuple[str, str]] = set()
-        """Each a scope's path and a name in it, or WHOLE_FILE. A check puts its own set here."""
+        self.reads: set[tuple[str, str]] | None = None
+        """Each a scope's path and a name in it, or WHOLE_FILE. A check of another file puts
+        a set here."""
         self._source = source
         self.scope = Scope(source.tree, None, self, source)
 
     @property
     def source(self) -> Source:
-        self.reads.add(WHOLE_FILE)
+        if self.reads is not None:
+            self.reads.add(WHOLE_FILE)
         return self._source
 
 
@@ -221,11 +221,11 @@ class Scope:
         return next((parameter.arg for parameter in positional_parameters(self.function)), None)
 
     def _note(self, name: str) -> None:
-        if self._notes_reads:
+        if self._notes_reads and self.module.reads is not None:
             self.module.reads.add((self.path, name))
 
     def _note_whole(self) -> None:
-        if self._notes_reads:
+        if self._notes_reads and self.module.reads is not None:
             self.module.reads.add(WHOLE_FILE)
 
     def _child(self, node: Definition) -> Scope:
@@ -247,12 +247,16 @@ class Scope:
         if isinstance(self._node, ast.Module):
             text = self._source.text
         else:
-            text = text_of(self._node, self._source) if self.module.scope._rebound else ""
+            text = self.function_text if self.is_function and self.module.scope._rebound else ""
         names: list[str] = []
-        for found in (found for pattern in _REBINDINGS for found in pattern.finditer(text)):
-            before = text[max(found.start() - 200, 0) : found.start()].rstrip(" \t\f")
-            if before[-1:] in "\r\n;:":  # It starts a statement.
-                names += re.findall(r"\w+", found[1])
+        for keyword in ("global", "nonlocal"):
+            start = -1
+            while (start := text.find(keyword, start + 1)) >= 0:
+                starts_statement = (
+                    text[max(start - 200, 0) : start].rstrip(" \t\f")[-1:] in "\r\n;:"
+                )
+                if starts_statement and (found := _REBINDING.match(text, start)):
+                    names += re.findall(r"\w+", found[1])
         return frozenset(names)
 
     @cached_property

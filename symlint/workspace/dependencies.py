@@ -6,7 +6,7 @@ Cached findings stand for as long as all those answers do.
 
 import json
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from symlint.syntax.scopes import WHOLE_FILE, Module
 from symlint.workspace import fingerprints
@@ -22,6 +22,8 @@ from symlint.workspace.questions import (
     question_named,
 )
 
+_as_json = json.JSONEncoder(default=sorted).encode  # An answer may be a set.
+_AnyQuestion: TypeAlias = Question[Any, *tuple[Any, ...]]
 _SUBJECTS = {subject.__name__: subject for subject in (File, Folder, Tree)}
 
 
@@ -38,38 +40,48 @@ class Record(NamedTuple):
 class Dependencies:
     """One checked file's only way to the others."""
 
-    def __init__(self, workspace: Workspace, checked: Module) -> None:
+    def __init__(self, workspace: Workspace, checked: str) -> None:
         self._workspace = workspace
-        self._modules: dict[str, Module | None] = {checked.path: checked}
-        self._reads: dict[str, set[tuple[str, str]]] = {}
-        self._asked: set[tuple[Question[Any, *tuple[Any, ...]], str, tuple[Any, ...]]] = set()
+        self._checked = checked
+        self._modules: dict[str, Module | None] = {}
+        self._answers: dict[tuple[_AnyQuestion, str], dict[tuple[Any, ...], str]] = defaultdict(
+            dict
+        )
 
     def ask(self, question: Question[Answer, *Arguments], path: str, *rest: *Arguments) -> Answer:
         """`path` is that of the question's subject."""
-        self._asked.add((question, path, rest))
-        answer: Answer = self._workspace.once(_answer, question, path, rest)
+        answer: Answer
+        answer, self._answers[question, path][rest] = self._workspace.once(
+            _answer, question, path, rest
+        )
         return answer
 
     def module(self, path: str) -> Module | None:
         """None if the file cannot be read or parsed. Whatever is read of it is recorded."""
+        if path == self._checked:
+            return self._workspace.load(path)
         if path not in self._modules:
             self.ask(fingerprints.location, path)
             self._modules[path] = module = self._workspace.module(path)
             if module:
-                module.reads = self._reads[path] = set()
+                module.reads = set()
         return self._modules[path]
 
     def records(self) -> list[Record]:
-        for path, reads in self._reads.items():
+        """Call it once, when the check is over."""
+        for path, module in self._modules.items():
+            if module is None:
+                continue
+            reads, module.reads = module.reads or set(), None
             if WHOLE_FILE in reads:
                 self.ask(fingerprints.of_file, path)
                 continue
-            for scope, name in list(reads):
+            for scope, name in reads:
                 self.ask(fingerprints.of_name, path, scope, name)
         groups: dict[tuple[type[Subject], str], dict[str, list[list[str]]]] = defaultdict(dict)
-        for question, path, arguments in self._asked:
-            answer = self._workspace.once(_written_answer, question.name, path, arguments)
-            groups[question.about, path].setdefault(question.name, []).append([answer, *arguments])
+        for (question, path), answers in self._answers.items():
+            rows = [[answer, *arguments] for arguments, answer in answers.items()]
+            groups[question.about, path][question.name] = rows
         return [
             Record(about.__name__, path, self._workspace.once(_state, about, path), answers)
             for (about, path), answers in groups.items()
@@ -82,7 +94,7 @@ def revalidated(workspace: Workspace, records: list[Record]) -> list[Record] | N
     for subject, path, state, answers in records:
         now = workspace.once(_state, _SUBJECTS[subject], path)
         if (not now or now != state) and any(
-            workspace.once(_written_answer, name, path, tuple(arguments)) != answer
+            workspace.once(_answer, question_named(name), path, tuple(arguments))[1] != answer
             for name, rows in answers.items()
             for answer, *arguments in rows
         ):
@@ -96,16 +108,7 @@ def _state(workspace: Workspace, about: type[Subject], path: str) -> str:
 
 
 def _answer(
-    workspace: Workspace,
-    question: Question[Any, *tuple[Any, ...]],
-    path: str,
-    rest: tuple[Any, ...],
-) -> Any:
-    return question.answer(question.about(workspace, path), *rest)
-
-
-def _written_answer(workspace: Workspace, name: str, path: str, rest: tuple[str, ...]) -> str:
-    question = question_named(name)
-    if question is None:
-        raise LookupError(f"{name} is not a question at the top level of one of symlint's modules")
-    return json.dumps(workspace.once(_answer, question, path, rest), default=sorted)
+    workspace: Workspace, question: _AnyQuestion, path: str, rest: tuple[Any, ...]
+) -> tuple[Any, str]:
+    answer = question.answer(question.about(workspace, path), *rest)
+    return answer, _as_json(answer)

@@ -10,6 +10,7 @@ It may stand in any module of symlint or of a rule. It sees its subject and noth
 answer stands for as long as the subject's `state` does.
 """
 
+import functools
 import importlib
 import os
 from collections.abc import Callable, Iterator
@@ -32,12 +33,15 @@ class Question(Generic[Answer, *Arguments]):
         self.name = f"{answer.__module__}:{answer.__name__}"
 
 
-def question_named(name: str) -> Question[object, *tuple[str, ...]] | None:
+@functools.cache
+def question_named(name: str) -> Question[Any, *tuple[Any, ...]]:
     """The name comes from a cache file, so it may lead to nothing but a question of our own."""
     module, _, function = name.partition(":")
     is_own = module.startswith(("symlint.", "symlint_rules."))
     found = getattr(importlib.import_module(module), function, None) if is_own else None
-    return found if isinstance(found, Question) else None
+    if not isinstance(found, Question):
+        raise LookupError(f"{name} is not a question at the top level of one of symlint's modules")
+    return found
 
 
 class Subject:

@@ -14,17 +14,19 @@ from symlint.workspace.files import Workspace
 MIXED_IN = "*"
 """Among the descendants of a class: it is made a base of other classes at run time."""
 
-# A search stops at each occurrence of its first character, so each starts with a rare one.
+# A search is quick only if it starts with fixed text other than a space. So where a name comes
+# first, the pattern starts after it, and `_word_before` finds it.
 _CLASS = re.compile(rb"class (\w+)(?:\[[^\]]*\])?\s*\(([^:]*)\)\s*:")
-_RENAMED = re.compile(rb"as ([A-Z_]\w*)")
+_RENAMED = re.compile(rb"as ([A-Z_]\w*)")  # import Base as Alias
+# Alias = module.Base
 _ASSIGNED = re.compile(rb"\n([A-Z_]\w*)(?:: \w+)? = (?:\w+\.)*(_*[A-Z]\w*)(?=[\s\[])")
-_REGISTERED = re.compile(rb"gister\((?:\w+\.)*(\w+)\)")
+_REGISTERED = re.compile(rb"\.register\((?:\w+\.)*(\w+)\)")  # Base.register(Other)
 _MIXED = (
-    re.compile(rb"bases__ \+?= ([^\n]*)"),
-    re.compile(rb"ype\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),
+    re.compile(rb"__bases__ \+?= ([^\n]*)"),  # cls.__bases__ += (Mixin,)
+    re.compile(rb"type\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),  # type("C", (A, B), {})
 )
-_STAR = re.compile(rb"\*(?<=import \*)")
-_CLEARED = re.compile(rb"he_clear")
+_STAR = re.compile(rb"import \*")
+_CLEARED = re.compile(rb"\.cache_clear")
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
 _MOST_HELD_BYTES = 64_000_000
@@ -99,8 +101,8 @@ class TreeIndex:
 
 def _cleared_and_starred(text: bytes) -> list[list[str]]:
     return [
-        [_word_before(text, found, b".cac").decode() for found in _CLEARED.finditer(text)],
-        [_word_before(text, found, b" import ").decode() for found in _STAR.finditer(text)],
+        [_word_before(text, found).decode() for found in _CLEARED.finditer(text)],
+        [_word_before(text, found, b" ").decode() for found in _STAR.finditer(text)],
     ]
 
 
@@ -113,16 +115,14 @@ def _derivations(text: bytes) -> Iterator[tuple[bytes, bytes]]:
     for found in _RENAMED.finditer(text):
         yield _word_before(text, found, b" "), found[1]
     for found in _REGISTERED.finditer(text):
-        yield _word_before(text, found, b".re"), found[1]
+        yield _word_before(text, found), found[1]
     for pattern in _MIXED:
         for bases in pattern.findall(text):
             for base in _WORD.findall(bases):
                 yield base, MIXED_IN.encode()
 
 
-def _word_before(text: bytes, found: re.Match[bytes], between: bytes) -> bytes:
+def _word_before(text: bytes, found: re.Match[bytes], gap: bytes = b"") -> bytes:
     before = text[max(0, found.start() - 100) : found.start()]
-    if not before.endswith(between):
-        return b""
-    before = before.removesuffix(between)
+    before = before.removesuffix(gap) if before.endswith(gap) else b""
     return before[len(before.rstrip(_WORD_BYTES)) :]

@@ -10,7 +10,7 @@ from symlint.engine import run, workers
 from symlint.engine.job import Execution
 from symlint.findings import Edit, Fix
 from symlint.fixes.fixer import Fixer
-from symlint_rules import raw_floordiv
+from symlint_rules.shared import division
 
 TWO_BUGS = "def f(node):\n    return node.get_numel() // 2, node.get_numel() % 2\n"
 
@@ -29,7 +29,7 @@ def test_a_crash_in_a_rule_exits_2_and_is_not_cached(tmp_path, monkeypatch):
     project = Project(tmp_path, monkeypatch)
     project.write("mini/sizes.py", BUGGY.replace("size // 2", "size // 2, size % 2"))
     with monkeypatch.context() as broken:
-        broken.setattr(raw_floordiv.Visitor, "visit_BinaryOperation", lambda *_: 1 / 0)
+        broken.setattr(division, "quotient", lambda *_: 1 / 0)
         crashed = project.run("--output-format=concise")
     assert crashed.status == 2
     assert "sizes.py" in crashed.err

@@ -31,7 +31,7 @@ def still_stands(folder, read, old, new):
     checked, other = harness.write_tree(folder, {"a.py": "", "other.py": OTHER})
     workspace = Workspace({})
     for _ in range(2):  # The second check finds the scopes' own caches full.
-        dependencies = Dependencies(workspace, workspace.load(str(checked)))
+        dependencies = Dependencies(workspace, str(checked))
         read(dependencies.module(str(other)))
         records = dependencies.records()
     assert old in other.read_text()
@@ -80,4 +80,5 @@ def test_any_other_read_depends_on_the_whole_file(tmp_path, read):
 
 @pytest.mark.parametrize("name", ["os:system", "symlint.workspace.files:digest_of", "this:s"])
 def test_a_cache_file_can_name_nothing_but_a_question(name):
-    assert questions.question_named(name) is None
+    with pytest.raises(LookupError):
+        questions.question_named(name)

@@ -1,5 +1,6 @@
-"""What SYM101, SYM102 and SYM103 share: is a division symbolic, and when is its fix safe?"""
+"""What SYM101 to SYM105 share: is a division symbolic, and when is its fix safe?"""
 
+import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from symlint.findings import Severity
 from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model, Sink, Use
 from symlint.profiles.names import Reference
+from symlint.syntax.nodes import key_of
 
 _ABS, _SYMPY_ABS = Reference("builtins", "abs"), Reference("sympy", "Abs")
 _NEEDS_A_NUMBER = {
@@ -21,10 +23,9 @@ _NEEDS_A_NUMBER = {
 class Division(NamedTuple):
     """A `//`, `%` or `divmod` with an operand that may be symbolic."""
 
-    node: cst.CSTNode
-    dividend: cst.BaseExpression
-    divisor: cst.BaseExpression
-    symbolic: cst.BaseExpression
+    dividend: Code
+    divisor: Code
+    symbolic: Code
     uses: Sequence[Use]
     gives_sympy: bool = False
     """It is written as a call of sympy, so its result is never a Python int."""
@@ -40,24 +41,25 @@ def severity_of(uses: Sequence[Use]) -> Severity:
     return "warning" if is_harmless else "error"
 
 
-def symbolic_division(
-    model: Model, node: cst.CSTNode, dividend: cst.BaseExpression, divisor: cst.BaseExpression
-) -> Division | None:
-    left, right = model.value(dividend), model.value(divisor)
-    if not (left.may_be_symbolic or right.may_be_symbolic):
+def symbolic_division(model: Model, code: Code) -> Division | None:
+    """`size // 2`, `count % size` or `divmod(size, 2)`, but not `"%s" % size`."""
+    operands = model.operands(code)
+    if len(operands) != 2 or any(isinstance(operand, ast.Starred) for operand in operands):
         return None
-    if not (left.may_be_number and right.may_be_number) or model.is_exempt(node):
+    dividend, divisor = operands
+    left = model.value(dividend)
+    if not left.may_be_number or not (right := model.value(divisor)).may_be_number:
+        return None
+    if not (left.may_be_symbolic or right.may_be_symbolic) or model.is_exempt(code):
         return None
     symbolic = dividend if left.may_be_symbolic else divisor
-    return Division(node, dividend, divisor, symbolic, model.uses(node))
+    return Division(dividend, divisor, symbolic, model.uses(code))
 
 
-def symbolic_remainder(
-    model: Model, node: cst.CSTNode, dividend: cst.BaseExpression, divisor: cst.BaseExpression
-) -> Division | None:
-    division = symbolic_division(model, node, dividend, divisor)
+def symbolic_remainder(model: Model, code: Code) -> Division | None:
+    division = symbolic_division(model, code)
     # Of an unknown `a`, only what happens to `a % b` shows that it is not a format string.
-    if division and model.value(dividend).is_unknown and division.severity == "warning":
+    if division and model.value(division.dividend).is_unknown and division.severity == "warning":
         return None
     return division
 
@@ -66,7 +68,7 @@ def _judge_operands(model: Model, fixer: Fixer, division: Division) -> None:
     left, right = model.value(division.dividend), model.value(division.divisor)
     if left.may_be_fractional or right.may_be_fractional:
         fixer.impossible("an operand may not be an integer, and the replacement takes integers")
-    if isinstance(division.divisor, cst.UnaryOperation) and right.is_negated:
+    if isinstance(model.site(division.divisor), ast.UnaryOp) and right.is_negated:
         fixer.impossible("the replacement is wrong under a negative divisor")
     if not (left.is_sympy or right.is_sympy or division.gives_sympy):
         fixer.unsafe("both operands may be Python ints, which would give a sympy.Integer")
@@ -99,15 +101,16 @@ def remainder(model: Model, fixer: Fixer, division: Division, mod: Reference) ->
     return fixer.call(mod, dividend, division.divisor)
 
 
-def in_place(model: Model, fixer: Fixer, division: Division, value: cst.BaseExpression) -> Fixer:
+def in_place(model: Model, fixer: Fixer, node: cst.CSTNode, value: cst.BaseExpression) -> Fixer:
     """Put `value` where the division is. `a //= b` becomes an assignment."""
-    if not isinstance(division.node, cst.AugAssign):
-        return fixer.replace(division.node, value)
-    require_repeatable(model, fixer, division.dividend)
-    return fixer.replace(division.node, cst.Assign([cst.AssignTarget(division.node.target)], value))
+    if not isinstance(node, cst.AugAssign):
+        return fixer.replace(node, value)
+    require_repeatable(model, fixer, node.target)
+    return fixer.replace(node, cst.Assign([cst.AssignTarget(node.target)], value))
 
 
 def require_repeatable(model: Model, fixer: Fixer, *operands: Code) -> None:
     for operand in operands:
-        if not model.is_repeatable(operand):
+        key = key_of(model.site(operand))
+        if model.integer(operand) is None and (key is None or "(" in key):
             fixer.impossible(f"{model.quote(operand)} would be evaluated twice")

@@ -1,26 +1,73 @@
 """What SYM105 and SYM204 share: the places that name a class of which the compiler has a twin."""
 
-from collections.abc import Callable
+import ast
+from typing import NamedTuple
 
-import libcst as cst
+from symlint.analysis.known_conditions import reads_of
+from symlint.analysis.named_classes import SEARCHES
+from symlint.inference.context import Context
+from symlint.inference.names import Variable
+from symlint.model import Model
+from symlint.syntax.nodes import last_name
 
-from symlint.model import Code, Model
-from symlint.rule import Screen
+_DEEPEST = 4  # variables that a class passes through
 
 
-def _names(model: Model) -> list[str]:
+class Mention(NamedTuple):
+    """What the code does with a class that it names."""
+
+    call: ast.Call | None = None
+    is_value: bool = False
+    """It is passed, stored or returned, presumably to be called."""
+    tests: tuple[ast.Call | ast.MatchClass, ...] = ()
+
+
+def last_names(model: Model) -> list[str]:
     return [name.rpartition(".")[2] for name in model.profile.twins]
 
 
-def _packages(model: Model) -> set[str]:
-    return {name.partition(".")[0] for name in model.profile.twins}
+def class_with_twin(model: Model, node: ast.Name | ast.Attribute) -> str | None:
+    """The class of sympy that a name spells out, if the compiler has a twin of it."""
+    name = model.qualified_name(node) if isinstance(node.ctx, ast.Load) else None
+    return name if name in model.profile.twins and _is_spelled_out(model.context, node) else None
 
 
-def screens(question: Callable[[Model, Code], object]) -> tuple[Screen, ...]:
-    def asked(model: Model, code: Code) -> object:
-        return model.foreign_class(code) and question(model, code)
-
-    return tuple(
-        Screen(kind, names=_names, words=_packages, question=asked)
-        for kind in (cst.Attribute, cst.Name)
+def _is_spelled_out(cx: Context, node: ast.expr) -> bool:
+    """Whether a name is an attribute or an import, and so not a variable that holds a class."""
+    if not isinstance(node, ast.Name):
+        return True
+    symbol = cx.resolver.lookup(cx.locator.scope_around(node), node.id)
+    return not isinstance(symbol, Variable) or any(
+        isinstance(binding.value, ast.alias) for binding in symbol.bindings
     )
+
+
+def mention_of(cx: Context, node: ast.expr, depth: int = 0) -> Mention:
+    parents = cx.outline.parents
+    whole: ast.AST = node
+    while isinstance(parents[whole], (ast.Tuple, ast.Starred, ast.BinOp)):
+        whole = parents[whole]
+    match parent := parents[whole]:
+        case ast.Call(callee) if callee is node:
+            return Mention(call=parent)
+        case ast.Call(callee, arguments) if last_name(callee) in ("isinstance", "issubclass"):
+            return Mention(tests=(parent,) * (whole in arguments[1:]))
+        case ast.Call(ast.Attribute(attr=method)) if method in SEARCHES:
+            return Mention(tests=(parent,))
+        case ast.Call(ast.Attribute(attr="replace" | "count" | "rewrite"), [first, *_]):
+            return Mention(is_value=first is not whole)
+        case ast.MatchClass():
+            return Mention(tests=(parent,))
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) if value is whole:
+            reads = reads_of(cx, whole) if depth < _DEEPEST else None
+            uses = [mention_of(cx, read, depth + 1) for read in reads or ()]
+            # A bare tuple of classes is for tests, unless the file shows otherwise.
+            is_value = any(use.call or use.is_value for use in uses) if uses else whole is node
+            return Mention(None, is_value, tuple(test for use in uses for test in use.tests))
+        case ast.Dict(_, values):
+            return Mention(is_value=whole in values)
+        case ast.List() | ast.Set():
+            return Mention(is_value=not isinstance(parents[parent], ast.Compare))
+        case ast.Call() | ast.keyword() | ast.Return() | ast.IfExp() | ast.arguments():
+            return Mention(is_value=True)
+    return Mention(is_value=isinstance(parent, (ast.For, ast.comprehension, ast.Lambda)))

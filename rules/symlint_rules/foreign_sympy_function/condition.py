@@ -1,0 +1,55 @@
+"""Uses of sympy's functions that build an expression which may hold a symbol."""
+
+import ast
+from typing import NamedTuple
+
+from symlint.inference import types as t
+from symlint.inference.variables import is_undecided
+from symlint.model import Model, Value
+from symlint.profiles.names import Reference
+from symlint_rules.foreign_sympy_function.choices import is_chosen_over_twin
+from symlint_rules.shared import twins
+from symlint_rules.shared.division import Division
+
+
+class Building(NamedTuple):
+    name: str
+    twin: Reference
+    call: ast.Call | None
+    """None where the function is passed or stored."""
+
+
+def building(model: Model, node: ast.Name | ast.Attribute) -> Building | None:
+    """`sympy.Max(size, 1)` or `reduce(sympy.Max, sizes)`, but not `isinstance(x, sympy.Max)`."""
+    name = twins.class_with_twin(model, node)
+    if name is None:
+        return None
+    twin, (call, is_value, _) = model.profile.twins[name], twins.mention_of(model.context, node)
+    builds = _may_be_symbolic(model, call) if call else is_value and not model.is_exempt(node)
+    if not builds or is_chosen_over_twin(model.context, node, name, twin.dotted):
+        return None
+    return Building(name, twin, call)
+
+
+def floored_quotient(model: Model, call: ast.Call) -> Division | None:
+    """`sympy.floor(size / 4)`, but not `sympy.floor(size / 2.5)`."""
+    match call, model.profile.floor_div:
+        case ast.Call(_, [ast.BinOp(left, ast.Div(), right)], []), Reference() as twin if (
+            _may_be_symbolic(model, call)
+            and not any(model.value(side).may_be_fractional for side in (left, right))
+            and not is_chosen_over_twin(model.context, call.func, "sympy.floor", twin.dotted)
+        ):
+            return Division(left, right, left, model.uses(call), gives_sympy=True)
+    return None
+
+
+def _may_be_symbolic(model: Model, call: ast.Call) -> bool:
+    if model.is_exempt(call):
+        return False
+    values = list(map(model.value, call.args))
+    return not any(value.is_float for value in values) and not all(map(_is_concrete, values))
+
+
+def _is_concrete(value: Value) -> bool:
+    """A number that holds no symbol, on better evidence than an `int` annotation."""
+    return value.is_number and not any(t.is_symbolic(a) or is_undecided(a) for a in value.type)

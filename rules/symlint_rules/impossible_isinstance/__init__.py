@@ -1,0 +1,101 @@
+"""
+## What it finds
+An `isinstance` test, or a class pattern in `match`, for a class that the value can never be.
+
+The value's type must be fully known. Both classes must be defined in source that symlint reads,
+share no ancestor there, and have no common subclass anywhere in the tree. Asserts, guards that
+raise and one class among several accepted ones are left alone, as are protocols, proxies,
+classes with a metaclass of their own, and classes that are mixed in at run time.
+
+So are tests that show the known type to be incomplete: of `self`; of a parameter to which the same
+file passes the tested class; and of a call's result that the branch then uses as the tested class,
+unless an intended class is in sight.
+
+## Why it matters
+The branch is dead, and nothing says so. Inductor's deterministic mode looked for an
+`ExternKernelChoice` in a list of `ChoiceCaller`s, where the extern kernels are
+`ExternKernelCaller`s, and so it picked whichever kernel came first.
+
+## Example
+```python
+class Caller:
+    pass
+
+
+class ExternCaller(Caller):
+    pass
+
+
+class ExternChoice:
+    def bind(self):
+        return ExternCaller()
+
+
+def externs(callers: list[Caller]):
+    return [caller for caller in callers if isinstance(caller, ExternChoice)]
+```
+
+## Use instead
+```python
+class Caller:
+    pass
+
+
+class ExternCaller(Caller):
+    pass
+
+
+class ExternChoice:
+    def bind(self):
+        return ExternCaller()
+
+
+def externs(callers: list[Caller]):
+    return [caller for caller in callers if isinstance(caller, ExternCaller)]
+```
+
+## Fix safety
+The fix names the intended class. It is safe when the wrong class constructs exactly one class that
+fits the value's type, and that class has every attribute that the branch uses. It is unsafe when an
+attribute is missing, or when the class was chosen for its similar name alone.
+
+## References
+- [Deterministic mode passes over the extern kernel](https://github.com/pytorch/pytorch/issues/184416)
+"""
+
+import libcst as cst
+
+from symlint.rule import Rule, Screen
+from symlint.syntax.scopes import Scope
+from symlint_rules.impossible_isinstance.condition import Mismatch, mismatch
+from symlint_rules.impossible_isinstance.intent import intended_class, outruns_a_return_type
+
+
+class Visitor(Rule):
+    @Screen(cst.Call, cst.MatchClass, names=["isinstance"], where=mismatch)
+    def class_test(self, node: cst.Call | cst.MatchClass, found: Mismatch) -> None:
+        model, fixer, (test, held, tested) = self.model, self.fixer(node), found
+        intended = intended_class(model, found, fixer) if len(tested) == 1 else None
+        if not intended and outruns_a_return_type(model.context, found):
+            return
+        if intended and isinstance(node, cst.MatchClass) and node.patterns:
+            fixer.unsafe("positional patterns may mean other attributes of the intended class")
+        message = (
+            f"{model.quote(test.subject)} is {_either(held)}, which is never {_either(tested)}"
+        )
+        self.report(
+            node,
+            f"{message}; did you mean `{intended.name}`?" if intended else message,
+            notes=[
+                model.explain(test.subject, hinted=False),
+                "no class in the tree derives from both, so the branch never runs",
+            ],
+            help=""
+            if intended
+            else f"test for a subclass of `{held[0].name}`, or mend the annotation",
+            fixer=fixer if intended else None,
+        )
+
+
+def _either(classes: list[Scope]) -> str:
+    return " or ".join(f"{'an' if c.name[0] in 'AEIO' else 'a'} `{c.name}`" for c in classes)

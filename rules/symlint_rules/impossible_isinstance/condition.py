@@ -1,0 +1,135 @@
+"""Class tests that nothing of the value's known type can pass."""
+
+import ast
+from typing import NamedTuple
+
+from symlint.analysis.named_classes import classes_named
+from symlint.inference import types as t
+from symlint.inference.context import Context
+from symlint.inference.names import Variable
+from symlint.inference.narrowing import tested_classes
+from symlint.inference.parameters import arguments_in_file
+from symlint.model import ClassTest, Model
+from symlint.syntax.nodes import last_name, root_of, text_of
+from symlint.syntax.scopes import Scope
+from symlint.workspace.questions import File, Question, Tree
+from symlint.workspace.tree_index import MIXED_IN
+
+
+class Mismatch(NamedTuple):
+    test: ClassTest
+    held: list[Scope]
+    """The classes that the value may have."""
+    tested: list[Scope]
+
+
+def mismatch(model: Model, node: ast.Call | ast.MatchClass) -> Mismatch | None:
+    cx, test = model.context, model.class_test(node)
+    if test is None or model.is_defensive(test) or _names_an_open_class(cx, test):
+        return None
+    held = model.subject(test).classes
+    named = tested_classes(cx, test.classes, cx.env_at(node, hinted=False)) if held else []
+    tested = [cls for cls in named if isinstance(cls, Scope)]
+    if not tested or len(tested) < len(named):
+        return None
+    pairs = [(cls, other) for cls in held for other in tested]
+    if any(_are_related(cx, *pair) for pair in pairs):
+        return None
+    if not all(_are_disjoint(cx, *pair) for pair in pairs) or _is_open_to_others(cx, test, tested):
+        return None
+    return Mismatch(test, held, tested)
+
+
+def _names_an_open_class(cx: Context, test: ClassTest) -> bool:
+    """Whether a tested class is one that anything may turn out to be, such as `int` or a protocol.
+
+    Most are, and names show it at a fraction of the cost of inference.
+    """
+    items = getattr(test.classes, "elts", [test.classes])
+    if any(last_name(root_of(item)) in cx.outline.assigned_names for item in items):
+        return False  # It may be the variable of a comprehension, which only inference can see.
+    return any(
+        isinstance(cls, str) or not cx.hierarchy.has_plain_ancestry(cls)
+        for cls in classes_named(cx, cx.locator.scope_around(test.node), test.classes)
+        if cls is not None
+    )
+
+
+def _are_related(cx: Context, first: Scope, second: Scope) -> bool:
+    """Whether two classes share an ancestor in the tree, counting themselves."""
+    lineage = cx.hierarchy.ancestry(first).classes
+    return any(cls in lineage for cls in cx.hierarchy.ancestry(second).classes)
+
+
+def _are_disjoint(cx: Context, held: Scope, tested: Scope) -> bool:
+    """Whether nothing that passes for a `held` can be a `tested`, in any tree in sight."""
+    if not all(map(cx.hierarchy.is_plain, (held, tested))):
+        return False
+    if _may_stand_in(cx, tested):
+        return False
+    locations = [module.location for module in (cx.module, held.module, tested.module)]
+    trees = sorted({location.surroundings for location in locations})
+    passing = _kin(cx, trees, descendants, {tested.name})
+    return MIXED_IN not in passing and held.name not in _kin(cx, trees, ancestors, passing)
+
+
+def _may_stand_in(cx: Context, cls: Scope) -> bool:
+    """Whether a class is a proxy or a placeholder, which is passed where any annotation stands."""
+    names = (ancestor.qualified_name for ancestor in cx.hierarchy.ancestry(cls).classes)
+    return (
+        cls.name in cx.dependencies.ask(classes_that_change_class, cls.module.path)
+        or cx.hierarchy.has_member(cls, "__getattr__")
+        or any(cx.profile.stand_ins.named(name, cx.resolver.canonical) for name in names)
+    )
+
+
+def _is_open_to_others(cx: Context, test: ClassTest, tested: list[Scope]) -> bool:
+    """Whether the subject's known class is beside the point.
+
+    A test of `self` looks for a mixin of a subclass that may be written anywhere. And where the
+    file itself passes the tested class, it is the annotation that is wrong.
+    """
+    scope = cx.locator.scope_around(test.node)
+    variable = isinstance(test.subject, ast.Name) and cx.resolver.lookup(scope, test.subject.id)
+    if not isinstance(variable, Variable) or not variable.scope.is_function:
+        return False
+    if variable.name == variable.scope.receiver_name:
+        return True
+    return any(
+        isinstance(atom, t.Instance) and cx.hierarchy.is_subclass(atom.cls, cls)
+        for argument in arguments_in_file(cx, *variable)
+        for atom in cx.type_of(argument, hinted=False)
+        for cls in tested
+    )
+
+
+def _kin(
+    cx: Context, trees: list[str], question: Question[set[str], *tuple[str, ...]], found: set[str]
+) -> set[str]:
+    searched = dict.fromkeys(trees, frozenset[str]())
+    while pending := [tree for tree in trees if searched[tree] != found]:
+        for tree in pending:
+            found = found | cx.dependencies.ask(question, tree, *sorted(found))
+            searched[tree] = frozenset(found)
+    return found
+
+
+@Tree.question
+def descendants(tree: Tree, *names: str) -> set[str]:
+    return tree.index.descendants(names)
+
+
+@Tree.question
+def ancestors(tree: Tree, *names: str) -> set[str]:
+    return tree.index.ancestors(names)
+
+
+@File.question
+def classes_that_change_class(file: File) -> set[str]:
+    """The last names of those that hold `self.__class__ = Other`, and of their bases."""
+    source, assignment = file.source, ".__class__ = "
+    if source is None or assignment not in source.text:
+        return set()
+    classes = (node for node in ast.walk(source.tree) if isinstance(node, ast.ClassDef))
+    changing = [node for node in classes if assignment in text_of(node, source)]
+    return {name for node in changing for name in (node.name, *map(last_name, node.bases))}

@@ -1,0 +1,136 @@
+"""
+## What it finds
+`==`, `!=` or a test for truth where a proof was meant:
+
+- on a symbolic remainder, whether it is written `a % b` or `Mod(a, b)`;
+- on symbolic values, when the result is handed to a prover, directly or through a variable.
+
+A bare `size == 1` is not reported, nor is a remainder that is compared with a symbolic value of
+another kind, since comparing structure is often what is meant there.
+
+## Why it matters
+`==` on sympy values compares their structure and gives a plain `bool`. `n % 128 == 0` is `False`
+for a symbol `n`, whatever is known about it, and a prover that is handed that `False` has
+nothing left to prove. In flex attention this masks every kernel with a dynamic length. Swapping `%`
+for `Mod` changes nothing: the comparison itself must become a proof.
+
+## Example
+```python
+from torch._inductor.virtualized import V
+
+
+def needs_mask(query):
+    length = V.graph.sizevars.simplify(query.get_size()[2])
+    return length % 128 != 0
+```
+
+## Use instead
+```python
+from sympy import Eq
+
+from torch._inductor.virtualized import V
+from torch.utils._sympy.functions import Mod
+
+
+def needs_mask(query):
+    length = V.graph.sizevars.simplify(query.get_size()[2])
+    return not V.graph.sizevars.statically_known_true(Eq(Mod(length, 128), 0))
+```
+
+## Fix safety
+`!=` on a remainder becomes "not known to be equal", never "known to differ": a size of which
+nothing is known must keep its mask. The fix calls the prover that installs no guard. It is safe
+when the `Mod` in it is safe by the measure of SYM102, and the function already uses the prover's
+receiver (`V.graph.sizevars`), which exists only during compilation. It is unsafe when the
+comparison is the argument of a call that installs guards or takes a `SymBool`, is a `!=` under a
+prover, or is part of a `sympy.And`, `Or` or `Not`. It is also unsafe where `%` may fold a sum to a
+number, as in `(8 * n + 3) % 8 == 3`, since `Mod` does not.
+
+## References
+- [The flex attention slowdown, and its fix](https://github.com/pytorch/pytorch/pull/177051)
+"""
+
+import libcst as cst
+
+from symlint.model import Code, Sink, Use
+from symlint.rule import Rule, Screen
+from symlint_rules.structural_comparison import equations, proofs
+
+_MASKED = "the answer ignores all that the compiler knows, so a fast path is lost or a check fails"
+_NOTHING_LEFT = "the prover is handed that plain bool, and has nothing left to prove"
+
+
+class Visitor(Rule):
+    needs = ("mod", "prover")
+
+    @Screen(cst.Modulo, cst.Call, names=equations.remainder_names, where=equations.symbolic_operand)
+    def remainder(self, remainder: cst.BaseExpression, symbolic: Code) -> None:
+        model = self.model
+        for use in model.uses(remainder):
+            if not use.unchanged or use.sink not in (Sink.EQUALITY, Sink.TRUTH):
+                continue
+            if use.through_variable and not model.value(use.operand).may_be_symbolic:
+                continue
+            if use.sink is Sink.TRUTH:
+                self._report_truth(remainder, use, symbolic)
+            else:
+                self._check_equality(remainder, use.site, symbolic)
+
+    @Screen(cst.Call, names=equations.prover_names, where=equations.equations_for_prover)
+    def prover(self, _: cst.Call, found: list[equations.Equation]) -> None:
+        model = self.model
+        for code, symbolic in found:
+            if isinstance(comparison := model.syntax(code), cst.Comparison):
+                on_remainder = any(
+                    equations.holds_remainder(model, s) for s in model.operands(code)
+                )
+                self._report_comparison(comparison, symbolic, on_remainder=on_remainder)
+
+    def _check_equality(self, remainder: Code, test: Code, symbolic: Code) -> None:
+        model, sides = self.model, self.model.operands(test)
+        match model.syntax(test):
+            case cst.Comparison(
+                _, [cst.ComparisonTarget(cst.Equal() | cst.NotEqual())]
+            ) as equation:
+                # `a % 4 == b // 2` matches patterns, and is no test of divisibility.
+                others = [side for side in sides if not equations.holds_remainder(model, side)]
+                if not any(model.value(side).may_be_symbolic for side in others):
+                    self._report_comparison(equation, symbolic, on_remainder=True)
+            # `a % 4 == b % 4 == 0` or `a % 4 in (0, 2)`
+            case _ if any(
+                model.integer(i) is not None for side in sides for i in model.items(side)
+            ):
+                self.report(
+                    test,
+                    f"{model.quote(test)} compares sympy expressions by structure",
+                    notes=[model.explain(symbolic), _MASKED],
+                    help="ask the prover about each equation",
+                    covers=[remainder],
+                )
+
+    def _report_truth(self, remainder: cst.BaseExpression, use: Use, symbolic: Code) -> None:
+        model = self.model
+        tested = model.syntax(use.operand) if use.through_variable else remainder
+        if isinstance(tested, cst.Name | cst.Attribute | cst.Call | cst.BinaryOperation):
+            self.report(
+                tested,
+                f"{model.quote(tested)} is a sympy expression, "
+                "which is true unless it folds to zero",
+                notes=[model.explain(symbolic), _MASKED],
+                fixer=proofs.fix_truth(model, tested),
+                covers=[tested],
+            )
+
+    def _report_comparison(
+        self, comparison: cst.Comparison, symbolic: Code, *, on_remainder: bool
+    ) -> None:
+        model = self.model
+        cost = _NOTHING_LEFT if proofs.prover_uses(model.uses(comparison)) else _MASKED
+        self.report(
+            comparison,
+            f"{model.quote(comparison)} compares sympy expressions by structure, "
+            f"so it is {proofs.is_negated(comparison)} even where the sides are known to be equal",
+            notes=[model.explain(symbolic), cost],
+            fixer=proofs.fix_comparison(model, comparison, on_remainder=on_remainder),
+            covers=[s for s in proofs.sides_of(comparison) if proofs.raw_remainder(model, s)],
+        )

@@ -1,0 +1,78 @@
+"""
+## What it finds
+`<`, `<=`, `>` or `>=` whose result is tested for truth, and `min`, `max`, `sorted`, `int` or
+`range`, on a value that may be a symbolic sympy expression.
+
+It is silent where sympy can decide (`n > 0` on a size), where the value was made concrete, after a
+test for free symbols, inside a prover's argument, in sympy's printers, and where a `TypeError` is
+caught. That a value is passed to a sympy function, or is annotated `sympy.Integer`, is not taken as
+evidence here.
+
+The rule is opt-in. Whether a symbol can arrive often depends on what the callers have checked,
+which symlint does not see.
+
+## Why it matters
+Python needs `True`, `False` or a number here, and sympy cannot give one for a symbol. The code
+works for as long as shapes are static. The first dynamic one ends the compilation with
+`TypeError: cannot determine truth value of Relational`.
+
+## Example
+```python
+from torch._inductor.virtualized import V
+
+
+def is_large(node):
+    if node.get_numel() > 4096:
+        return True
+    return False
+```
+
+## Use instead
+```python
+from torch._inductor.virtualized import V
+
+
+def is_large(node):
+    return V.graph.sizevars.statically_known_gt(node.get_numel(), 4096)
+```
+
+## References
+- [Adaptive pooling fails under `dynamic=True`](https://github.com/pytorch/pytorch/issues/185575)
+"""
+
+import libcst as cst
+
+from symlint.model import Code
+from symlint.rule import Rule, Screen
+from symlint_rules.undecidable_comparison import orderings
+
+_ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
+_ADVICE = {
+    "min": "use a symbolic `Min`, or a prover",
+    "max": "use a symbolic `Max`, or a prover",
+    "sorted": "sort by a hint of each value",
+    "int": "guard on the value, or test first that it has no free symbols",
+    "range": "guard on the value, or test first that it has no free symbols",
+}
+
+
+class Visitor(Rule):
+    @Screen(*_ORDERINGS, where=orderings.symbolic_side)
+    def ordering(self, node: cst.Comparison, symbolic: Code) -> None:
+        advice = "ask a prover, or guard on the comparison"
+        self._report(node, symbolic, "has no truth value", advice)
+
+    @Screen(cst.Call, names=list(_ADVICE), where=orderings.symbolic_argument)
+    def conversion(self, node: cst.Call, symbolic: Code) -> None:
+        if advice := _ADVICE.get(self.model.callee(node).builtin or ""):
+            self._report(node, symbolic, "raises `TypeError`", advice)
+
+    def _report(self, node: cst.CSTNode, symbolic: Code, outcome: str, advice: str) -> None:
+        model = self.model
+        self.report(
+            node,
+            f"{model.quote(node)} {outcome} when {model.quote(symbolic)} holds a symbol",
+            severity="warning",
+            notes=[model.explain(symbolic), "it works until the first dynamic shape arrives"],
+            help=advice,
+        )

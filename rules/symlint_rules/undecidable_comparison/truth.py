@@ -1,0 +1,67 @@
+"""Where Python needs a plain answer from a sympy value, and whether the code provides for it."""
+
+import ast
+
+from symlint.analysis.known_conditions import known_at
+from symlint.analysis.uses import Sink, uses_of
+from symlint.inference import types as t
+from symlint.inference.context import Context
+from symlint.syntax.conditions import NUMBER_FLAGS
+from symlint.syntax.nodes import last_name
+
+_CATCHES_TYPE_ERROR = frozenset({"TypeError", "Exception", "BaseException"})
+_SYMBOL_TESTS = NUMBER_FLAGS | {"free_symbols", "Integer", "Number"}
+
+
+def is_tested_for_truth(cx: Context, comparison: ast.Compare) -> bool:
+    match cx.outline.parents[comparison]:
+        case _ if len(comparison.ops) > 1:
+            return True
+        case ast.BoolOp(_, values) if values[-1] is not comparison:
+            return True
+    return any(use.sink is Sink.TRUTH and use.unchanged for use in uses_of(cx, comparison))
+
+
+def catches_type_error(cx: Context, node: ast.AST) -> bool:
+    for ancestor in cx.outline.ancestors(node):
+        if isinstance(ancestor, ast.Try) and node in ancestor.body:
+            caught = [getattr(h.type, "elts", [h.type]) for h in ancestor.handlers]
+            if any(c is None or last_name(c) in _CATCHES_TYPE_ERROR for cs in caught for c in cs):
+                return True
+        node = ancestor
+    return False
+
+
+def follows_a_test_for_symbols(cx: Context, node: ast.AST) -> bool:
+    """Whether the way here depends on whether some value, not always this one, is symbolic."""
+    profile = cx.profile
+    tables = profile.concrete_tests, profile.symbolic_tests, profile.dynamic_shape_tests
+    names = _SYMBOL_TESTS.union(*(table.last_names for table in tables))
+    return any(
+        (part.value if isinstance(part, ast.Constant) else last_name(part)) in names
+        for test, _ in known_at(cx, node)
+        for part in ast.walk(test)
+    )
+
+
+def has_firm_evidence(cx: Context, node: ast.expr) -> bool:
+    """Whether more speaks for a symbol than that a sympy function is handed the value.
+
+    Plain numbers are handed to those all the time. And an annotation that names a class of numbers
+    is taken at its word.
+    """
+    return any(t.is_symbolic(atom) and _is_firm(cx, atom) for atom in t.leaves(cx.type_of(node)))
+
+
+def _is_firm(cx: Context, atom: t.Atom) -> bool:
+    origin: t.Origin | None = getattr(atom, "origin", None)
+    if origin is None or origin.basis is t.Basis.USE:
+        return origin is None
+    if origin.basis is t.Basis.ANNOTATION and origin.node in cx.outline.parents:
+        scope, annotation = cx.locator.scope_around(origin.node), origin.node
+        written = annotation.annotation if isinstance(annotation, ast.arg) else annotation
+        return t.holds_symbolic(cx.annotations.as_written(scope, written))
+    if not isinstance(origin.node, ast.Call) or origin.node not in cx.outline.parents:
+        return True
+    fact = cx.callee_at(origin.node.func).named_fact(cx.profile.returns)
+    return not getattr(fact, "id", "").startswith("derived")

@@ -1,0 +1,58 @@
+"""The class that each rule extends."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from symlint.findings import Severity
+from symlint.fixes.fixer import Fixer
+from symlint.model import Code, Model
+from symlint.rule.screen import Screen
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    code: Code
+    message: str
+    severity: Severity
+    notes: tuple[str, ...]
+    help: str
+    fixer: Fixer | None
+    covers: tuple[Code, ...]
+
+
+class Rule:
+    """Each method under a `Screen` is called for the nodes that pass it, in source order."""
+
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Settings of the profile, at least one of which the rule cannot work without."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.profile = model.profile
+        self._reports: list[Report] = []
+
+    def run(self) -> list[Report]:
+        screens = [value for value in vars(type(self)).values() if isinstance(value, Screen)]
+        hits = [hit for screen in screens for hit in screen.hits(self.model)]
+        for hit in sorted(hits, key=lambda hit: hit.position):
+            hit.method(self, *hit.arguments)
+        return self._reports
+
+    def fixer(self, at: Code) -> Fixer:
+        return Fixer(self.model, at)
+
+    def report(
+        self,
+        code: Code,
+        message: str,
+        *,
+        severity: Severity = "error",
+        notes: Iterable[str] = (),
+        help: str = "",
+        fixer: Fixer | None = None,
+        covers: Iterable[Code] = (),
+    ) -> None:
+        """`help` defaults to the fixer's replacement. Nodes in `covers` get no other report."""
+        report = Report(code, message, severity, tuple(notes), help, fixer, tuple(covers))
+        self._reports.append(report)
