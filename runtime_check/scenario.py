@@ -27,6 +27,9 @@ class Program:
     """The largest relative error of any result. By default its dtype decides."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Inductor's options, as torch.compile takes them."""
+    divisible: bool = False
+    """State that each size is divisible by the power of two that divides it in the first call.
+    A call for which that is false goes to a second compile, without those facts."""
 
 
 Builder = Callable[[str], Program]

@@ -1,8 +1,9 @@
 """Collect the kernels that Inductor compiles."""
 
 import contextlib
+import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -14,27 +15,28 @@ from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 
 from runtime_check.kernels import Kernel, without_locations
 from runtime_check.scenario import Program
+from runtime_check.worker import facts
 
 
-class GraphCompiled(BaseException):
-    """Ends a call once its code exists. Dynamo would wrap an Exception as a compiler error."""
-
-
-def compiled(program: Program, *, dynamic: bool) -> Any:
-    return torch.compile(
-        program.function, dynamic=dynamic, fullgraph=True, options=dict(program.options) or None
+def compiled(program: Program, *, dynamic: bool) -> Callable[..., Any]:
+    compile_ = functools.partial(
+        torch.compile, dynamic=dynamic, fullgraph=True, options=dict(program.options) or None
     )
+    plain: Callable[..., Any] = compile_(program.function)
+    if not program.divisible:
+        return plain
+    known = facts.facts_of(program.calls[0])
+    informed = compile_(facts.stating(known, program.function))
+    return lambda *arguments: (informed if facts.hold_for(known, arguments) else plain)(*arguments)
 
 
 @contextlib.contextmanager
-def recording(modules: list[Any], *, stop: bool = False) -> Iterator[None]:
+def recording(modules: list[Any]) -> Iterator[None]:
     """Add each module that Inductor generates to `modules`."""
     compile_to_module = GraphLowering.compile_to_module
 
     def record(graph: Any) -> Any:
         modules.append(compile_to_module(graph))
-        if stop:
-            raise GraphCompiled
         return modules[-1]
 
     with mock.patch.object(GraphLowering, "compile_to_module", record):
@@ -58,6 +60,9 @@ def read_kernels(modules: Sequence[Any]) -> list[Kernel]:
 
 
 def _read_kernel(autotuner: Any) -> Kernel:
+    if not autotuner.launchers and not autotuner.compile_results:
+        autotuner.configs = autotuner.configs[:1]
+        autotuner._precompile_worker()
     if autotuner.launchers:
         key = autotuner.launchers[0].cache_hash
     else:

@@ -37,12 +37,13 @@ def prepare(program: str, source: str, scenario: str, mode: Mode, dynamic: bool)
         return {}
 
     # These load Inductor and Triton, which the survey must be able to do without.
+    from runtime_check.worker.capture import read_kernels
     from runtime_check.worker.execution import Execution
-    from runtime_check.worker.simulation import generate
+    from runtime_check.worker.generation import Generation
 
     build = builders(found)[program]
     if mode == "codegen":
-        measure = functools.partial(generate, build)
+        measure = lambda: Outcome(kernels=read_kernels(Generation(build).modules))
     else:
         _executions[program] = execution = Execution(build, dynamic=dynamic, timed=found.timed)
         measure = functools.partial(execution.check)

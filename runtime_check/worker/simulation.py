@@ -4,7 +4,6 @@ Inductor and Triton are real. Only their questions about the device get prepared
 tensors are fake, and nothing is measured or launched.
 """
 
-import contextlib
 import functools
 from types import SimpleNamespace
 from typing import Any
@@ -13,15 +12,12 @@ import torch
 from torch._dynamo.device_interface import CudaInterface
 from torch._inductor import config
 from torch._inductor.runtime import triton_helpers
-from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 from torch._inductor.select_algorithm import AlgorithmSelectorCache
 from torch._subclasses import fake_tensor
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 
-from runtime_check.results import Outcome
-from runtime_check.scenario import Builder
-from runtime_check.worker.capture import GraphCompiled, compiled, read_kernels, recording
+from runtime_check.worker.gradients import run_backward
 
 _H100 = SimpleNamespace(
     name="NVIDIA H100 80GB HBM3",
@@ -57,20 +53,8 @@ _CUDA_ANSWERS = {
 }
 
 
-def generate(build: Builder) -> Outcome:
-    """The kernels of a program's first call."""
-    _simulate_device()
-    torch.compiler.reset()
-    with fake_tensor.FakeTensorMode(allow_non_fake_inputs=True):
-        program = build("cuda")
-    modules: list[Any] = []
-    with contextlib.suppress(GraphCompiled), recording(modules, stop=True), torch.no_grad():
-        compiled(program, dynamic=True)(*program.calls[0])
-    return Outcome(kernels=read_kernels(modules))
-
-
 @functools.cache
-def _simulate_device() -> None:
+def simulate_device() -> None:
     for name, value in _CUDA_ANSWERS.items():
         setattr(torch.cuda, name, _answer(value))
         if name in vars(CudaInterface):
@@ -89,14 +73,8 @@ def _simulate_device() -> None:
     config.joint_graph_constant_folding = False
     config.shape_padding = False
     AlgorithmSelectorCache.do_autotuning = _answer({})  # With no timings Inductor takes a default.
-    CachingAutotuner.precompile = _compile_first_configuration
+    torch.autograd._engine_run_backward = run_backward
 
 
 def _answer(value: Any) -> Any:
     return lambda *_, **__: value
-
-
-def _compile_first_configuration(autotuner: Any, *_: Any, **__: Any) -> None:
-    if not autotuner.compile_results:
-        autotuner.configs = autotuner.configs[:1]
-        autotuner._precompile_worker()
