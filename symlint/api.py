@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from symlint.findings import Result
+from symlint.findings import Finding, Result
 
 if TYPE_CHECKING:
     from symlint.project.plan import Plan
@@ -41,10 +41,14 @@ def fix(
     baseline: StrPath | None = None,
     jobs: int = 1,
     unsafe: bool = False,
+    only: Iterable[Finding] | None = None,
 ) -> Result:
-    """The fixed bytes of each file that has a fix, and the findings that would remain."""
+    """The fixed bytes of each file that has a fix, and the findings that would remain.
+
+    `only` names, from a `check` with the same options, the findings whose fixes are wanted.
+    """
     plan = _plan(paths, select, ignore, config, isolated, search_path, baseline, jobs)
-    return plan.fix(unsafe=unsafe)
+    return plan.fix(unsafe=unsafe, only=only)
 
 
 def _plan(

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from symlint.engine.cache import Cache
 from symlint.engine.job import Execution, Target
 from symlint.engine.outcome import Outcome
 from symlint.findings import Change, Failure, Finding, Result
+from symlint.fixes.choice import Choice
 from symlint.source.interpreter import run_deep
 from symlint.workspace.files import Workspace, digest_of
 
@@ -24,10 +25,15 @@ def check(targets: Sequence[Target], execution: Execution) -> Result:
 
 
 def fix(
-    targets: Sequence[Target], execution: Execution, *, unsafe: bool, keep: Keep | None = None
+    targets: Sequence[Target],
+    execution: Execution,
+    *,
+    unsafe: bool,
+    keep: Keep | None = None,
+    only: Iterable[Finding] | None = None,
 ) -> Result:
     """`keep` picks, from one file's findings, those that are fixed and reported."""
-    return run_deep(lambda: _Run(targets, execution, keep).fix(unsafe))
+    return run_deep(lambda: _Run(targets, execution, keep).fix(unsafe, only))
 
 
 class _Run:
@@ -36,6 +42,7 @@ class _Run:
     ) -> None:
         self._execution = execution
         self._keep = keep
+        self._choice: Choice | None = None
         self._workspace = Workspace({str(path): data for path, data in execution.contents.items()})
         self._cache = Cache(execution.cache_dir, self._workspace)
         self._targets: dict[str, Target] = {}
@@ -56,10 +63,12 @@ class _Run:
         self._cache.save()
         return self._result(())
 
-    def fix(self, unsafe: bool) -> Result:
+    def fix(self, unsafe: bool, only: Iterable[Finding] | None) -> Result:
         """Fix, then check again whatever that may have affected, until nothing is left to fix."""
         self._check_all(self._execution.progress)
         self._cache.save()
+        if only is not None:
+            self._choice = Choice(only, self._result(()).findings)
         changes: dict[str, Change] = {}
         broken: set[tuple[str, str, str]] = set()
         for _ in range(_MOST_ROUNDS):
@@ -83,6 +92,7 @@ class _Run:
             for finding in findings
             if finding.fix and (unsafe or finding.fix.safety == "safe")
             if (path, finding.code, finding.expression) not in broken
+            if self._choice is None or finding in self._choice
         ]:
             from symlint.fixes.applier import BrokenFixError, apply
 
@@ -95,13 +105,15 @@ class _Run:
                 self._outcomes[path] = replace(self._outcomes[path], findings=())
                 return False
             try:
-                after, count = apply(module.source, fixable)
+                after, fixed, splices = apply(module.source, fixable)
             except BrokenFixError as error:
                 broken.add((path, error.finding.code, error.finding.expression))
                 self._failures.append(Failure(target, str(error)))
                 continue
             earlier = changes.get(path) or Change(target, module.source.data, b"", 0)
-            changes[path] = replace(earlier, after=after, fixed=earlier.fixed + count)
+            changes[path] = replace(earlier, after=after, fixed=earlier.fixed + len(fixed))
+            if self._choice is not None:
+                self._choice.advance(fixed, splices)
             return True
         return False
 

@@ -19,8 +19,15 @@ class BrokenFixError(Exception):
         self.finding = finding
 
 
-def apply(source: Source, findings: Sequence[Finding]) -> tuple[bytes, int]:
-    """The new bytes, and how many fixes are in them. Those left over wait for the next round."""
+class Applied(NamedTuple):
+    data: bytes
+    fixed: Sequence[Finding]
+    splices: Sequence[Sequence[Edit]]
+    """What was done to the text, in order."""
+
+
+def apply(source: Source, findings: Sequence[Finding]) -> Applied:
+    """The fixes that are left over wait for the next round."""
     chosen, edits = _compatible(findings)
     try:
         fixed = _spliced(source, edits)
@@ -30,10 +37,12 @@ def apply(source: Source, findings: Sequence[Finding]) -> tuple[bytes, int]:
             raise BrokenFixError(chosen[0], error) from error
         return apply(source, chosen[: len(chosen) // 2])
     released = {name for finding in chosen for name in _fix_of(finding).released_imports}
+    splices: list[Sequence[Edit]] = [edits]
     for name in sorted(released):
         if removal := remove_if_unused(fixed, name):
             fixed = _spliced(fixed, removal)
-    return fixed.data, len(chosen)
+            splices.append(removal)
+    return Applied(fixed.data, chosen, splices)
 
 
 def _fix_of(finding: Finding) -> Fix:

@@ -43,11 +43,11 @@ class Plan:
         groups = by_file(result.findings).values()
         return replace(result, findings=tuple(f for group in groups for f in self._filter(group)))
 
-    def fix(self, *, unsafe: bool) -> Result:
+    def fix(self, *, unsafe: bool, only: Iterable[Finding] | None = None) -> Result:
         from symlint.engine import run
 
         keep = self._filter if self._filter.baselines else None
-        return run.fix(self.targets, self._execution, unsafe=unsafe, keep=keep)
+        return run.fix(self.targets, self._execution, unsafe=unsafe, keep=keep, only=only)
 
     def only(self, paths: Container[Path]) -> "Plan":
         narrowed = copy(self)
