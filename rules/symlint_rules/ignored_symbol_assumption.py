@@ -28,24 +28,41 @@ The fix is always unsafe. Expressions simplify differently once the assumption h
 symbol no longer equals one of the same name that is still made the old way.
 """
 
+import ast
+
 import libcst as cst
 
 from symlint.errors import nearest
 from symlint.fixes.keywords import KeywordFixer
+from symlint.model import Model
 from symlint.rule import Rule, Screen
 
 _SIMILAR = 0.85
 
 
+def _misspelt(model: Model, call: ast.Call) -> dict[str, str]:
+    """`{"is_integer": "integer"}` for `sympy.Symbol("n", is_integer=True)`."""
+    keywords = (keyword.arg for keyword in call.keywords if keyword.arg)
+    meant = {keyword: name for keyword in keywords if (name := _meant_by(model, keyword))}
+    return meant if meant and model.fact(call.func, model.profile.symbol_makers) else {}
+
+
+def _meant_by(model: Model, keyword: str) -> str | None:
+    known = model.profile.assumptions
+    if keyword in known:
+        return None
+    bare = keyword.removeprefix("is_")
+    if bare in known:
+        return bare
+    # `not_positive` is close to `nonpositive` in spelling only.
+    return None if bare.startswith(("not", "un")) else nearest(bare, known, _SIMILAR)
+
+
 class Visitor(Rule):
-    @Screen(cst.Call, names=lambda model: model.profile.symbol_makers.last_names)
-    def symbol(self, node: cst.Call) -> None:
-        model = self.model
+    @Screen(cst.Call, names=lambda model: model.profile.symbol_makers.last_names, where=_misspelt)
+    def symbol(self, node: cst.Call, meant: dict[str, str]) -> None:
         given = {arg.keyword.value: arg.value for arg in node.args if arg.keyword}
-        meant = {keyword: name for keyword in given if (name := self._meant_by(keyword))}
-        if not meant or not model.fact(node.func, self.profile.symbol_makers):
-            return
-        fixer = KeywordFixer(model, node)
+        fixer = KeywordFixer(self.model, node)
         fixer.unsafe("the symbol then simplifies differently, and differs from its namesakes")
         for keyword, name in meant.items():
             fixer.rename(given[keyword], name)
@@ -58,16 +75,6 @@ class Visitor(Rule):
             help=f"write {_listed(list(meant.values()))}",
             fixer=fixer,
         )
-
-    def _meant_by(self, keyword: str) -> str | None:
-        known = self.profile.assumptions
-        if keyword in known:
-            return None
-        bare = keyword.removeprefix("is_")
-        if bare in known:
-            return bare
-        # `not_positive` is close to `nonpositive` in spelling only.
-        return None if bare.startswith(("not", "un")) else nearest(bare, known, _SIMILAR)
 
 
 def _listed(keywords: list[str]) -> str:

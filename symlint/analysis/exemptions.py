@@ -1,4 +1,4 @@
-"""Code in which Python's operators are not a mistake."""
+"""Code in which Python's operators, and sympy's own classes, are not a mistake."""
 
 import ast
 
@@ -20,7 +20,7 @@ def is_deliberate(cx: Context, scope: Scope) -> bool:
 
 
 def is_kernel(cx: Context, scope: Scope) -> bool:
-    """Whether this code is in a kernel language that only looks like Python."""
+    """Whether this code only looks like Python, as a function under `@triton.jit` does."""
     while scope.parent is not None:
         if is_decorated_with(cx, scope, cx.profile.kernel_decorators):
             return True
@@ -29,7 +29,12 @@ def is_kernel(cx: Context, scope: Scope) -> bool:
 
 
 def has_static_shapes(cx: Context, node: ast.AST) -> bool:
-    """Whether every path to a node has failed one of the profile's tests for dynamic shapes."""
+    """Whether every path to a node has failed one of the profile's tests for dynamic shapes.
+
+    if is_dynamic(node):
+        return None
+    return node.get_numel() // 2
+    """
     table = cx.profile.dynamic_shape_tests
     scope, flow = cx.locator.place(node)
     calls = (call for name in table.last_names for call in cx.outline.calls(name))
@@ -45,7 +50,7 @@ def has_static_shapes(cx: Context, node: ast.AST) -> bool:
 
 
 def is_in_printer(cx: Context, node: ast.AST) -> bool:
-    """Whether a node lies in a method of one of sympy's printers."""
+    """Whether a node lies in a method of a printer, such as `class C(StrPrinter)`."""
     cls = cx.locator.scope_around(node).owner.parent
     if cls is None or not cls.is_class:
         return False

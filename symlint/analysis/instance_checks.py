@@ -37,7 +37,11 @@ def matched_subject(cx: Context, pattern: ast.pattern) -> ast.expr | None:
 
 
 def is_defensive(cx: Context, node: ast.AST) -> bool:
-    """Whether a test is there just in case: an assert, a guard, or one more accepted class."""
+    """Whether a test is there just in case: an assert, a guard, or one more accepted class.
+
+    assert isinstance(x, A)
+    if not isinstance(x, A): raise TypeError
+    """
     if _is_one_of_several(cx, node):
         return True
     for ancestor in cx.outline.ancestors(node):

@@ -18,7 +18,7 @@ class Outcome(NamedTuple):
 
 
 def outcomes(test: ast.expr, holds: bool) -> Iterator[Outcome]:
-    """What follows for the parts of a test that is made with `not`, `and` and `or`."""
+    """What follows for the parts of a test. If `a and not b` holds, `a` holds and `b` does not."""
     match test:
         case ast.UnaryOp(ast.Not(), operand):
             yield from outcomes(operand, not holds)
@@ -45,6 +45,7 @@ def known_at(cx: Context, node: ast.AST) -> Iterator[Outcome]:
 def implied(
     cx: Context, scope: Scope, test: ast.expr, holds: bool, depth: int = 0
 ) -> Iterator[Outcome]:
+    """As `outcomes`, and also through the variables and predicates that hold a test."""
     for outcome in outcomes(test, holds):
         yield outcome
         if depth < _DEEPEST:
@@ -53,7 +54,7 @@ def implied(
 
 
 def _held_in(cx: Context, scope: Scope, test: ast.expr) -> Iterator[tuple[Scope, ast.expr]]:
-    """The test that a variable or an attribute holds, or that a predicate returns."""
+    """`arch == 90` for `ok`, given `ok = arch == 90`. Also through `self.ok` and a call `ok()`."""
     named = test.func if isinstance(test, ast.Call) else test
     symbol = cx.resolver.symbol(scope, named)
     match named:
@@ -76,8 +77,8 @@ def _held_in(cx: Context, scope: Scope, test: ast.expr) -> Iterator[tuple[Scope,
                 yield function, result
 
 
-def beside(cx: Context, node: ast.AST) -> Iterator[Outcome]:
-    """What the other operands of `and` and `or` must be for this node's value to matter."""
+def known_from_operands(cx: Context, node: ast.AST) -> Iterator[Outcome]:
+    """In `node and a`, the node matters only if `a` holds. In `node or a`, only if it fails."""
     scope = cx.locator.scope_around(node)
     while isinstance(parent := cx.outline.parents[node], ast.expr):
         if isinstance(parent, ast.BoolOp):

@@ -1,4 +1,7 @@
-"""Classes as the code names them. Unlike inference, this says which classes a test must cover."""
+"""The classes that a test names, and which classes derive from which.
+
+Inference says what an expression may be. This goes by names, and says what a test surely covers.
+"""
 
 import ast
 import builtins
@@ -25,7 +28,7 @@ def name_of_class(cls: NamedClass) -> str:
 def classes_named(
     cx: Context, scope: Scope, node: ast.expr, depth: int = 0
 ) -> list[NamedClass | None]:
-    """Through tuples, unions and constants. None stands for what could not be resolved."""
+    """Those in `(A, B)`, `A | B` or a constant that holds either. None for an unresolved one."""
     match node:
         case ast.Tuple(parts):
             return [cls for part in parts for cls in classes_named(cx, scope, part, depth)]
@@ -72,7 +75,7 @@ def derives_from(cx: Context, cls: NamedClass, base: NamedClass) -> bool:
 
 
 def _parts(cx: Context, test: ast.AST) -> tuple[ast.expr | None, list[ast.expr]]:
-    """The subject of a test or a search, and the expressions that name its classes."""
+    """`x` and `[A]` for `isinstance(x, A)`, `x.has(A)` and `match x: case A():`."""
     match test:
         case ast.Call(callee, [subject, classes]) if last_name(callee).startswith("is"):
             return subject, [classes]

@@ -21,7 +21,7 @@ def fact_about(cx: Context, scope: Scope, node: ast.AST, table: Table[V]) -> V |
 
 def is_decorated_with(cx: Context, scope: Scope, table: Table[bool]) -> bool:
     assert scope.parent is not None
-    # Spelling comes first: resolving every decorator would parse the module that defines it.
+    # The spelling is compared first, since resolving a decorator parses the module that defines it.
     return any(
         not cx.outline.original_names(last_name(node)).isdisjoint(table.last_names)
         and fact_about(cx, scope.parent, node, table)

@@ -88,7 +88,7 @@ def uses_of(cx: Context, node: ast.expr | ast.AugAssign) -> list[Use]:
 def _followed(cx: Context, steps: list[_Step]) -> list[Use]:
     seen, uses = set(steps), list[Use]()
     for step in steps:
-        if len(seen) > _MOST_STEPS:  # the worst that it may reach
+        if len(seen) > _MOST_STEPS:  # Give up, and report a use that makes a fix unsafe.
             return [*uses, replace(step.use(Sink.CONCRETE, step.node), unchanged=False)]
         for found in _next(cx, step):
             if isinstance(found, Use):
@@ -149,14 +149,15 @@ def _next(cx: Context, step: _Step) -> Iterator[Use | _Step]:
 
 
 def _tests_each(consumer: ast.AST) -> bool:
+    """`any(n % 2 for n in sizes)` tests each remainder for truth."""
     return getattr(getattr(consumer, "func", None), "id", None) in ("any", "all")
 
 
 def _needs_an_int(cx: Context, node: ast.expr, parent: ast.AST) -> bool:
-    """As a count of repetitions, or under a numeric format."""
+    """`n` in `[0] * n`, `"%d" % n` or `f"{n:4}"`."""
     match parent:
         case ast.BinOp(left, ast.Mult(), right) if not isinstance(node, (ast.List, ast.Tuple)):
-            other = cx.type_of(right if node is left else left, hinted=False)
+            other = cx.type_of(right if node is left else left, weak_evidence=False)
             return all(isinstance(a, (t.Collection, t.Tuple)) or a == t.STR[0] for a in other)
         case ast.BinOp(ast.Constant(str(template)), ast.Mod()):
             return _NUMERIC_FIELD.search(template) is not None
@@ -170,7 +171,7 @@ def _comparison(cx: Context, step: _Step, comparison: ast.Compare) -> Use:
         is_identity = isinstance(comparison.ops[0], (ast.Is, ast.IsNot))
         use = step.use(Sink.ELSEWHERE if is_identity else Sink.EQUALITY, comparison)
         return replace(use, against_zero=_has_zero([comparison.left, *comparison.comparators]))
-    # One step only: a comparison may feed the variable that it compares.
+    # Is it `prover(n > 4)`? Only one step is taken, since `n = n > 4` would lead back here.
     onward = (
         list(_next(cx, _Step(comparison, may_enter_helpers=False)))
         if len(comparison.ops) == 1
@@ -216,7 +217,7 @@ def _argument(cx: Context, step: _Step, call: ast.Call) -> Iterator[Use | _Step]
 
 
 def _demands_of_helper(cx: Context, step: _Step, call: ast.Call, callee: Callee) -> Iterator[Use]:
-    """Where a function of the same file needs a plain number of what it is passed."""
+    """For `pad(n)`, the `range(k)` or `k > 4` in a `def pad(k)` of the same file."""
     for function in (found for found in callee.functions if found.scope.module is cx.module):
         node, is_bound = function.scope.function, function.receiver is not None
         for parameter in parameters_of(node):

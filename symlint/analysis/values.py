@@ -90,7 +90,7 @@ class Value:
         """Its classes, if it is fully known to be None or an instance of classes in the tree."""
         found = [atom for atom in self._present if isinstance(atom, t.Instance)]
         is_known = len(found) == len(self._present)
-        return [atom.cls for atom in found if is_known and not atom.doubtful]
+        return [atom.cls for atom in found if is_known and not atom.contradicted]
 
 
 def quote(node: ast.AST) -> str:
@@ -99,12 +99,16 @@ def quote(node: ast.AST) -> str:
     return f"`{text}`" if len(text) <= _LONGEST_QUOTE else f"`{text[: _LONGEST_QUOTE - 3]}...`"
 
 
-def explain(cx: Context, node: ast.expr, hinted: bool) -> str:
+def explain(cx: Context, node: ast.expr, weak_evidence: bool) -> str:
     """Why a value is symbolic, or why it has its class."""
     while isinstance(node, (ast.BinOp, ast.UnaryOp)):
         parts = [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
         node = next((part for part in parts if t.holds_symbolic(cx.type_of(part))), parts[0])
-    atoms = [a for a in t.leaves(cx.type_of(node, hinted=hinted)) if not _is_doubtful(a)]
+    atoms = [
+        a
+        for a in t.leaves(cx.type_of(node, weak_evidence=weak_evidence))
+        if not _is_contradicted(a)
+    ]
     atoms.sort(key=lambda atom: not t.is_symbolic(atom))
     origin: t.Origin | None = next(filter(None, (getattr(a, "origin", None) for a in atoms)), None)
     if origin is None or origin.node is node:
@@ -127,5 +131,5 @@ def _authority(cx: Context, node: ast.expr) -> str:
     return "by the profile" if is_described else "where it is defined"
 
 
-def _is_doubtful(atom: t.Atom) -> bool:
-    return isinstance(atom, t.Instance) and atom.doubtful
+def _is_contradicted(atom: t.Atom) -> bool:
+    return isinstance(atom, t.Instance) and atom.contradicted

@@ -1,4 +1,4 @@
-"""How a rule describes a fix: a replacement built as LibCST nodes, and its doubts about it."""
+"""How a rule describes a fix: a replacement built as LibCST nodes, and how safe it is."""
 
 import ast
 
@@ -17,7 +17,7 @@ class Fixer:
         self._model = model
         self._importer = Importer(model.context, model.site(at))
         self._rewrite: Rewrite | None = None
-        self._doubts: list[str] = []
+        self._unsafe_reasons: list[str] = []
         self._obstacles: list[str] = []
         self._released: list[str] = []
 
@@ -65,9 +65,11 @@ class Fixer:
             self._released.append(node.id)
 
     def unsafe(self, reason: str) -> None:
-        self._doubts.append(reason)
+        """Only `--unsafe-fixes` applies the fix. The finding shows every reason."""
+        self._unsafe_reasons.append(reason)
 
     def impossible(self, reason: str) -> None:
+        """There is no fix. The finding shows the first reason."""
         self._obstacles.append(reason)
 
     @property
@@ -84,5 +86,5 @@ class Fixer:
         if self._rewrite is None or self.obstacle:
             return None
         edits = joined([*self._importer.edits(), *self._rewrite.edits()])
-        reason = "; ".join(dict.fromkeys(self._doubts))
+        reason = "; ".join(dict.fromkeys(self._unsafe_reasons))
         return Fix("unsafe" if reason else "safe", edits, reason, tuple(self._released))

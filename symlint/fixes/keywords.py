@@ -26,5 +26,5 @@ class KeywordFixer(Fixer):
     def build(self) -> Fix | None:
         if self.obstacle or not self._renamings:
             return None
-        reason = "; ".join(self._doubts)
+        reason = "; ".join(self._unsafe_reasons)
         return Fix("unsafe" if reason else "safe", tuple(self._renamings), reason)

@@ -62,11 +62,11 @@ class Annotations:
         self._expansions = 0
 
     def declared(self, scope: Scope, node: ast.expr | None) -> Type:
-        """What an annotation in `scope` promises, allowing for how compilers misuse them."""
+        """The type of an annotation in `scope`. Unlike `as_written`, it distrusts integers."""
         if node is None:
             return t.UNKNOWN
         if node not in self._known:
-            self._known[node] = t.map_leaves(self.as_written(scope, node), _loosened)
+            self._known[node] = t.map_leaves(self.as_written(scope, node), _distrusted)
         return self._known[node]
 
     def is_collection(self, name: str) -> bool:
@@ -91,6 +91,7 @@ class Annotations:
         return t.UNKNOWN if is_vague else (t.Foreign(cls),)
 
     def from_profile(self, node: ast.expr, arguments: Type = t.UNKNOWN) -> Type:
+        """The type that a profile writes as `size` or `list[expr]`. See docs/profiles.md."""
         match node:
             case ast.Name("derived"):
                 return derived_from(arguments)
@@ -180,7 +181,8 @@ class Annotations:
         return self.instance_of(name)
 
 
-def _loosened(atom: t.Atom) -> t.Atom:
+def _distrusted(atom: t.Atom) -> t.Atom:
+    """Compilers pass symbols for `n: sympy.Integer`, and sometimes for `n: int` too."""
     if isinstance(atom, t.Number) and atom.kind is t.Kind.NUMERAL:
         return replace(atom, kind=t.Kind.SYMBOLIC)
     if isinstance(atom, t.Number) and atom.kind is t.Kind.INT:

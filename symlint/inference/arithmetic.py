@@ -28,7 +28,7 @@ def binary(operator: ast.operator, left: Type, right: Type) -> Type:
 
 
 def _is_number_or_many(type_: Type) -> bool:
-    """As from `sympy.symbols`. Arithmetic shows that it is the number."""
+    """`n = sympy.symbols(text)` is one symbol or several. In `n + 1` it must be one."""
     return {type(atom) for atom in type_} == {Number, t.Collection} and t.holds_symbolic(type_)
 
 
@@ -52,12 +52,13 @@ def _binary(operator: ast.operator, left: Atom, right: Atom) -> Type:
     if sequences:
         keeps_one_side = isinstance(operator, (ast.Mult, ast.Sub, ast.BitAnd))
         return t.collection_of(element_of((sequences[0],) if keeps_one_side else (left, right)))
-    # Tensors and the like absorb numbers.
+    # `tensor * size` is a tensor, and the same goes for other classes outside the tree.
     absorbing = [side for side in (left, right) if isinstance(side, t.Foreign)]
     return (absorbing[0],) if absorbing else t.UNKNOWN
 
 
 def _may_be_classes(atom: Atom) -> bool:
+    """Whether this can be a side of `A | B`, which `isinstance` takes as it does `(A, B)`."""
     if isinstance(atom, t.Tuple):
         return all(map(_may_be_classes, t.leaves((atom,))))
     return isinstance(atom, t.Class) or (isinstance(atom, t.Named) and atom.name[0] not in "*?")
@@ -98,10 +99,10 @@ def with_sign(type_: Type, sign: Sign) -> Type:
 
 
 def derived_from(arguments: Type, sign: Sign | None = None) -> Type:
-    """What a sympy function gives: a number if its arguments are all concrete."""
+    """What a sympy function gives: a number for `Max(2, 3)`, else maybe a symbolic value."""
     if not arguments:
         return t.NEVER
-    numbers = [as_number(atom) or _OPAQUE for atom in t.leaves(t.opened(arguments))]
+    numbers = [as_number(atom) or _OPAQUE for atom in t.leaves(t.unknown_where_empty(arguments))]
     numbers = numbers or [_OPAQUE]
     is_concrete = not any(n.kind in (Kind.SYMBOLIC, Kind.OPAQUE) or n.declared for n in numbers)
     return (

@@ -27,12 +27,13 @@ def _result(cx: Context, atom: Atom, call: ast.Call, env: Env) -> Type:
         return _from_profile(cx, fact, call, env)
     own = _own_result(cx, atom, call, env)
     fact = callee.member_fact(cx.profile.returns)
-    return cx.refined(own, _from_profile(cx, fact, call, env)) if fact else own
+    return cx.own_or_fact(own, _from_profile(cx, fact, call, env)) if fact else own
 
 
 def _from_profile(cx: Context, fact: ast.expr, call: ast.Call, env: Env) -> Type:
     if not _is_derived(fact):
         result = cx.annotations.from_profile(fact)
+        # `sympy.Symbol("n", positive=True)` is a size.
         is_signed = any(
             keyword.arg in ("positive", "nonnegative")
             and getattr(keyword.value, "value", 0) is True
@@ -79,7 +80,7 @@ def returned_by(cx: Context, function: t.Function, site: CallSite | None) -> Typ
     if scope.is_generator:
         return cx.solve((frame, node), lambda: t.collection_of(_yielded(cx, frame)))
     if not graph.returns:
-        return t.UNKNOWN  # abstract, most likely
+        return t.UNKNOWN  # `def size(self): ...` is most likely abstract
 
     def compute() -> Type:
         results = [
@@ -88,10 +89,13 @@ def returned_by(cx: Context, function: t.Function, site: CallSite | None) -> Typ
             else t.NONE
             for statement in graph.returns
         ]
-        found = t.opened(t.union([*results, t.NONE if graph.falls_off_the_end else t.NEVER]))
-        # That a helper has a branch for sympy does not mean that this caller takes it.
+        found = t.unknown_where_empty(
+            t.union([*results, t.NONE if graph.falls_off_the_end else t.NEVER])
+        )
+        # `if isinstance(a, sympy.Expr): return CeilDiv(a, b)` gives sympy only for a sympy `a`.
         if t.holds_symbolic(found) and narrowing.has_untaken_sympy_branch(cx, frame):
             found = t.map_leaves(found, lambda atom: t.UNKNOWN[0] if t.is_sympy(atom) else atom)
+        # Where `def make(self): return Node()` has no annotation, an override may return any class.
         may_be_overridden = scope.is_method and any(isinstance(a, t.Instance) for a in found)
         return t.either(found, t.UNKNOWN) if may_be_overridden else found
 
@@ -113,14 +117,14 @@ def _yielded(cx: Context, frame: Frame) -> Type:
 
 
 def _trusted(atom: Atom) -> Atom:
-    """A function that says it returns an `int` is believed, since it makes the value itself."""
+    """`def f() -> int` is believed, unlike `def f(n: int)`: the function makes the value itself."""
     return replace(atom, declared=False) if isinstance(atom, t.Number) else atom
 
 
 def _for_these_arguments(
     cx: Context, function: t.Function, site: CallSite | None, declared: Type
 ) -> Type:
-    """A helper from `int | Expr` to `int | Expr` gives sympy only when it is given sympy."""
+    """`def f(n: int | Expr) -> int | Expr` is taken to give sympy only when it is given sympy."""
     scope = function.scope
     assert scope.parent is not None
     if site is None or not _is_int_or_sympy(declared) or scope.is_method:
@@ -144,7 +148,8 @@ def _is_int_or_sympy(type_: Type) -> bool:
 
 
 def never_returns(cx: Context, call: ast.Call, env: Env) -> bool:
-    # By name alone: asking for the callee's type would tie every variable to this branch.
+    """`sys.exit()`, or a function that is annotated `NoReturn` or can only end in `raise`."""
+    # The name is resolved but not inferred. Inference would walk back through this same branch.
     symbol = cx.resolver.symbol(env.frame.scope, call.func)
     if isinstance(symbol, t.Named):
         return symbol.name in _EXITS

@@ -9,7 +9,7 @@ from symlint.syntax.nodes import integer_literal
 
 
 def _containers(type_: Type) -> Type:
-    """Code that goes on to take a value apart has ruled out None and numbers."""
+    """In `x[0]` or `for item in x`, an `x` of `list[Expr] | int | None` must be the list."""
     kept = [a for a in t.without_none(type_) if not isinstance(a, t.Number) or t.is_unknown(a)]
     return tuple(kept) if kept or not type_ else t.UNKNOWN
 

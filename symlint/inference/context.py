@@ -29,7 +29,10 @@ _DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
 
 
 class Context(ABC):
-    """`expressions.Inference` completes it, with the help of modules that all import this one."""
+    """The `cx` that all analysis takes. `expressions.Inference` is its one subclass.
+
+    It is abstract so that the modules which `Inference` calls can call back without importing it.
+    """
 
     def __init__(
         self, module: Module, outline: Outline, resolver: Resolver, profile: Profile
@@ -57,14 +60,19 @@ class Context(ABC):
             self._locators[root] = Locator(root, self.inline)
         return self._locators[root]
 
-    def frame(self, scope: Scope, *, hinted: bool = False, running: bool = False) -> Frame:
-        """The frame of a scope whose caller is unknown. `running`: from inside its own body."""
-        flat = not (scope.is_function or scope.is_local or running)
-        hinted = hinted and not flat
-        key = scope, hinted, flat
+    def frame(
+        self, scope: Scope, *, weak_evidence: bool = False, from_inside: bool = False
+    ) -> Frame:
+        """The frame of a scope whose caller is unknown.
+
+        Pass `from_inside` for code in the body of a module or class, where order matters.
+        """
+        ignores_flow = not (scope.is_function or scope.is_local or from_inside)
+        weak_evidence = weak_evidence and not ignores_flow
+        key = scope, weak_evidence, ignores_flow
         if key not in self._frames:
-            parent = self.frame(scope.parent, hinted=hinted) if scope.parent else None
-            self._frames[key] = Frame(scope, parent, hinted, flat)
+            parent = self.frame(scope.parent, weak_evidence=weak_evidence) if scope.parent else None
+            self._frames[key] = Frame(scope, parent, weak_evidence, ignores_flow)
         return self._frames[key]
 
     def call_frame(self, function: t.Function, site: CallSite | None) -> Frame:
@@ -80,14 +88,14 @@ class Context(ABC):
             self._call_frames[key] = Frame(function.scope, parent, call=site, depth=depth)
         return self._call_frames[key]
 
-    def env_at(self, node: ast.AST, *, hinted: bool = True) -> Env:
+    def env_at(self, node: ast.AST, *, weak_evidence: bool = True) -> Env:
         """Where a node of the checked file is evaluated."""
         scope, flow = self.locator.place(node)
-        return Env(self.frame(scope, hinted=hinted, running=True), flow)
+        return Env(self.frame(scope, weak_evidence=weak_evidence, from_inside=True), flow)
 
-    def type_of(self, node: ast.expr, *, hinted: bool = True) -> Type:
+    def type_of(self, node: ast.expr, *, weak_evidence: bool = True) -> Type:
         """The type of a node of the checked file."""
-        return self.infer(node, self.env_at(node, hinted=hinted))
+        return self.infer(node, self.env_at(node, weak_evidence=weak_evidence))
 
     def callee(self, node: ast.expr, env: Env) -> Callee:
         return Callee(self.infer(node, env), self.resolver.canonical)
@@ -96,16 +104,19 @@ class Context(ABC):
         return self.resolver.lookup(env.frame.scope, name) == t.Named(f"builtins.{name}")
 
     def callee_at(self, node: ast.expr) -> Callee:
-        return self.callee(node, self.env_at(node, hinted=False))
+        return self.callee(node, self.env_at(node, weak_evidence=False))
 
-    def described(self, name: t.Named) -> Type:
+    def profile_type(self, name: t.Named) -> Type:
         """Something outside the tree, with the type that the profile gives it, if any."""
         fact = Callee((name,), self.resolver.canonical).fact(self.profile.attributes)
         return self.annotations.from_profile(fact) if fact else (name,)
 
     @staticmethod
-    def refined(own: Type, fact: Type) -> Type:
-        """A fact about every `*.member`, unless the source shows this one to be something else."""
+    def own_or_fact(own: Type, fact: Type) -> Type:
+        """The profile's fact about every `*.member`, unless the source shows another type.
+
+        `*.get_size` gives sizes, but not in a class with `def get_size(self) -> str`.
+        """
         fits = any(t.is_unknown(atom) or t.is_symbolic(atom) for atom in t.leaves(own))
         return fact if fits else own
 

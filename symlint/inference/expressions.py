@@ -27,12 +27,12 @@ class Inference(Context):
         frame, place = env.frame, Place.of(node)
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)
         found = variables.type_of_place(self, env, place, base)
-        is_open = frame.hinted and any(map(variables.is_undecided, found))
-        if is_open and not t.holds_symbolic(found):
+        needs_hint = frame.weak_evidence and any(map(variables.is_undecided, found))
+        if needs_hint and not t.holds_symbolic(found):
             hint = usage_hints.hint_for(self, node, place)
             if hint:
                 found = variables.type_of_place(self, env, place, t.either(base, hint))
-        return t.stamped(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
+        return t.with_origin(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
 
     def _accessed(self, node: ast.Attribute | ast.Subscript | ast.Call, env: Env) -> Type:
         if isinstance(node, ast.Call):
@@ -108,7 +108,7 @@ class Inference(Context):
         is_record = any(
             isinstance(key, ast.Constant) and isinstance(key.value, str) for key in keys
         )
-        # In a record each key has a type of its own, which their union would misstate.
+        # In `{"name": "x", "size": n}` each key has its own type, so no lookup gives their union.
         if is_record and len(value) > 1:
             value = t.UNKNOWN
         return t.mapping_of(self._any_of([key for key in keys if key], env), value)

@@ -34,7 +34,8 @@ class Hierarchy:
 
     def ancestry(self, cls: Scope) -> Ancestry:
         if cls not in self._ancestries:
-            self._ancestries[cls] = Ancestry((cls,), ("?",))  # what a cycle finds
+            # If the class turns out to derive from itself, this entry ends the recursion.
+            self._ancestries[cls] = Ancestry((cls,), ("?",))
             classes, foreign = [cls], list[str]()
             assert cls.parent is not None
             for base in cls.bases:
@@ -66,12 +67,12 @@ class Hierarchy:
         )
 
     def has_plain_ancestry(self, cls: Scope) -> bool:
-        """Whether all its ancestors are in sight, and none has a metaclass. Reads no class body."""
+        """Whether the source of all its ancestors is read, and none has a metaclass."""
         classes, foreign = self.ancestry(cls)
         return _PLAIN_BASES.issuperset(foreign) and not any(map(self._has_own_metaclass, classes))
 
     def is_plain(self, cls: Scope) -> bool:
-        """Whether inheritance, all of it in sight, alone decides what its instances are."""
+        """Whether its bases alone decide `isinstance`: no metaclass, `__new__` or the like."""
         if cls not in self._plain:
             self._plain[cls] = self.has_plain_ancestry(cls) and not any(
                 self.has_member(cls, name) for name in _ALTERING_MEMBERS

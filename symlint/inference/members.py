@@ -29,12 +29,12 @@ def _attribute(cx: Context, atom: Atom, name: str) -> Type:
     if isinstance(atom, (t.Collection, t.Tuple, t.Mapping)):
         return (t.Named(f"builtins.container.{name}", receiver=atom),)
     if t.is_sympy(atom) or atom == t.RELATION[0]:
-        found = cx.described(t.Named(f"sympy.Expr.{name}", is_member=True))
+        found = cx.profile_type(t.Named(f"sympy.Expr.{name}", is_member=True))
         is_number = isinstance(atom, t.Number) and atom.kind is t.Kind.NUMERAL
         return t.made_concrete(found) if is_number else found
     owner = atom.name if isinstance(atom, (t.Named, t.Foreign)) else "*"
     is_vague = owner[0] in "*?" or len(owner) > _LONGEST_NAME
-    return cx.described(foreign("*" if is_vague else owner, name, is_member=True))
+    return cx.profile_type(foreign("*" if is_vague else owner, name, is_member=True))
 
 
 def member_of(cx: Context, receiver: Atom, classes: Sequence[Scope], name: str) -> Type:
@@ -53,7 +53,7 @@ def member_of(cx: Context, receiver: Atom, classes: Sequence[Scope], name: str) 
 
     own = cx.solve((receiver, tuple(classes), name), compute)
     fact = facts.member(name)
-    return cx.refined(own, cx.annotations.from_profile(fact)) if fact else own
+    return cx.own_or_fact(own, cx.annotations.from_profile(fact)) if fact else own
 
 
 def _stored(cx: Context, classes: Sequence[Scope], name: str, on_instance: bool) -> Type | None:
@@ -68,7 +68,7 @@ def _stored(cx: Context, classes: Sequence[Scope], name: str, on_instance: bool)
     if all(binding.how is How.MUTATED for _, binding in bindings):
         return None
     found = variables.combined(cx, bindings)
-    # An attribute that is only ever None is assigned from outside its class.
+    # If a class only has `self.size = None`, other code must assign the real value.
     return t.either(found, t.UNKNOWN) if found == t.NONE else found
 
 
@@ -89,7 +89,7 @@ def _bound(cx: Context, atom: Atom, receiver: Atom) -> Type:
 
 
 def as_container(cx: Context, type_: Type) -> Type:
-    """Named tuples as the tuples that they are."""
+    """An instance of a `NamedTuple` becomes the tuple of its fields, for `a, b = pair`."""
     if not any(isinstance(atom, t.Instance) for atom in type_):
         return type_
     return t.union([_fields(cx, atom) or (atom,) for atom in type_])
@@ -102,4 +102,4 @@ def _fields(cx: Context, atom: Atom) -> Type | None:
     if "typing.NamedTuple" not in others:
         return None
     fields = t.tuple_of(attribute_of(cx, (atom,), name) for name in classes[-1].field_names)
-    return t.stamped(fields, atom.origin) if atom.origin else fields
+    return t.with_origin(fields, atom.origin) if atom.origin else fields

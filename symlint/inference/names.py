@@ -112,8 +112,10 @@ class Resolver:
             if node.id in type_parameters(node):
                 return _TYPE_PARAMETER
             found = self.lookup(scope, node.id)
+            # While another name is being followed, a cycle (`a = b; b = a`) may cut this answer
+            # short. So only answers to the outermost question are kept.
             if self._following or not isinstance(found, Variable):
-                return self.follow(found)  # what a cycle finds is not for keeping
+                return self.follow(found)
             if found not in self._origins:
                 self._origins[found] = self.follow(found)
             return self._origins[found]
@@ -135,12 +137,13 @@ class Resolver:
         return symbol
 
     def canonical(self, name: str) -> str:
+        """A dotted name as the module that defines it spells it, through any re-exports."""
         if name not in self._canonical:
             self._canonical[name] = name_of(self.dotted(name))
         return self._canonical[name]
 
     def follow(self, symbol: Symbol) -> Symbol:
-        """The origin of a variable that is only ever an import or another name."""
+        """`sympy.Mod` for a variable that is only ever `from sympy import Mod` or `= sympy.Mod`."""
         if not isinstance(symbol, Variable) or symbol in self._following:
             return symbol
         self._following.add(symbol)
@@ -197,7 +200,8 @@ class Resolver:
         key = namespace, name
         if key not in self._members:
             unread = foreign(namespace.name, name)
-            # What an import cycle finds, as does `from . import x` in a package's own __init__.
+            # Stored first, so that an import which leads back here gets the submodule and ends.
+            # `from . import x` in a package's own `__init__.py` is such an import.
             self._members[key] = fallback = self._submodule(namespace, name) or unread
             module = None if self.is_opaque(unread.name) else self.read(namespace)
             if module is not None:
@@ -208,7 +212,9 @@ class Resolver:
         return self._members[key]
 
     def _follow_afresh(self, variable: Variable) -> Symbol:
-        outer, self._following = self._following, {None}  # not empty: `member` is unfinished
+        # `member` keeps this answer, so it must not depend on the names that the caller follows.
+        # The None tells `symbol` that a question is still open.
+        outer, self._following = self._following, {None}
         try:
             return self.follow(variable)
         finally:

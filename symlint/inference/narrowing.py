@@ -21,7 +21,7 @@ def narrow(cx: Context, env: Env, test: ast.expr, holds: bool, key: str, type_: 
 
 
 def has_untaken_sympy_branch(cx: Context, frame: Frame) -> bool:
-    """Whether a function asks if something is sympy that nothing in this call shows to be."""
+    """Whether the function has `if isinstance(a, sympy.Expr):`, and `a` is not known to be one."""
     graph = frame.scope.graph
     for assumption in graph.assumptions:
         if assumption.holds and assumption.test not in graph.asserted:
@@ -47,7 +47,7 @@ def _sympy_tests(cx: Context, test: ast.expr, env: Env) -> list[ast.expr]:
 def tested_classes(cx: Context, node: ast.expr, env: Env) -> list[Scope | str | None]:
     """The classes in the second argument of `isinstance`. None stands for an unknown one."""
     classes: list[Scope | str | None] = []
-    for atom in t.leaves(t.opened(cx.infer(node, env))):
+    for atom in t.leaves(t.unknown_where_empty(cx.infer(node, env))):
         if isinstance(atom, t.Named) and atom.name[0] not in "*?":
             classes.append(atom.name)
         else:
@@ -144,7 +144,7 @@ class _Narrowing:
         return type_
 
     def _each(self, each: ast.GeneratorExp | ast.ListComp, holds: bool, type_: Type) -> Type:
-        """Every element passed the test, or every element failed it."""
+        """`all(isinstance(s, int) for s in sizes)` held, or the same with `any` failed."""
         clause = each.generators[0]
         variable = key_of(clause.target)
         if len(each.generators) > 1 or clause.ifs or variable is None:
@@ -167,7 +167,7 @@ class _Narrowing:
         )
 
     def _predicate(self, call: ast.Call, function: t.Function, holds: bool, type_: Type) -> Type:
-        """A helper whose whole job is to return a test of its argument."""
+        """`is_static(n)`, given `def is_static(x): return isinstance(x, int)`."""
         node, graph = function.scope.function, function.scope.graph
         if len(graph.returns) != 1 or graph.returns[0] is not node.body[-1]:
             return t.made_concrete(type_) if self._rules_out(call, function, holds) else type_
@@ -179,7 +179,7 @@ class _Narrowing:
                 continue
             if self._is_subject(argument):
                 narrowed = self._indirectly(env, parameter.arg, test, holds, type_)
-                return t.stamped(narrowed, self._origin(call))
+                return t.with_origin(narrowed, self._origin(call))
             if self._includes_subject(argument):
                 passed = t.collection_of(type_)
                 narrowed = self._indirectly(env, parameter.arg, test, holds, passed)
@@ -187,7 +187,13 @@ class _Narrowing:
         return type_
 
     def _rules_out(self, call: ast.Call, function: t.Function, holds: bool) -> bool:
-        """Whether a helper with many returns gives this answer for a concrete argument only."""
+        """Whether a helper with several returns gives this answer for a concrete argument only.
+
+        def is_small(x):
+            if not isinstance(x, int):
+                return False
+            return x < 8
+        """
         cx, node, graph = self._cx, function.scope.function, function.scope.graph
         site = CallSite(call, self._env, function.receiver)
         frame = cx.call_frame(function, site)
@@ -217,14 +223,15 @@ class _Narrowing:
         if not holds:
             known = [cls for cls in classes if cls is not None]
             left = [a for a in type_ if not any(self._always_is(a, cls) for cls in known)]
-            if not left and any(isinstance(a, t.Instance) and not a.doubtful for a in type_):
-                return t.UNKNOWN  # the author expects more than the annotation lists
+            if not left and any(isinstance(a, t.Instance) and not a.contradicted for a in type_):
+                # An `else` after `isinstance(x, A)` shows that `x: A` does not list every class.
+                return t.UNKNOWN
             # `list` and `tuple` are not told apart, so a failed test may have meant the other.
             return tuple(left) or tuple(a for a in type_ if isinstance(a, (t.Collection, t.Tuple)))
         instances = [self._instances_of(cls) for cls in classes]
-        tested = t.stamped(t.union(instances), self._origin(test))
+        tested = t.with_origin(t.union(instances), self._origin(test))
         kept = t.union([self._meet(atom, wanted) for atom in type_ for wanted in tested])
-        # Annotations lie: a test that held is believed over them.
+        # Under `if isinstance(x, sympy.Expr):`, `x` is one even if it is annotated `str`.
         return kept or tested
 
     def _instances_of(self, cls: Scope | str | None) -> Type:
@@ -242,6 +249,7 @@ class _Narrowing:
         return any(_same_shape(atom, other) for other in self._cx.annotations.instance_of(cls))
 
     def _meet(self, atom: Atom, wanted: Atom) -> Type:
+        """What is left of `atom` once it has passed a test for the class of `wanted`."""
         if t.is_unknown(atom):
             return (wanted,)
         if t.is_unknown(wanted):
@@ -249,8 +257,8 @@ class _Narrowing:
         if isinstance(atom, t.Instance) and isinstance(wanted, t.Instance):
             if self._cx.hierarchy.is_subclass(atom.cls, wanted.cls):
                 return (atom,)
-            is_possible = self._cx.hierarchy.is_subclass(wanted.cls, atom.cls) and not atom.doubtful
-            return (replace(wanted, doubtful=not is_possible),)
+            is_possible = self._cx.hierarchy.is_subclass(wanted.cls, atom.cls)
+            return (replace(wanted, contradicted=atom.contradicted or not is_possible),)
         if isinstance(atom, t.Number) and isinstance(wanted, t.Number):
             if atom.kind is wanted.kind or (t.is_symbolic(atom) and wanted.kind is t.Kind.NUMERAL):
                 return (replace(atom, kind=wanted.kind, declared=False),)

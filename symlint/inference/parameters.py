@@ -31,7 +31,9 @@ def parameter_type(cx: Context, frame: Frame, function: ast.AST, parameter: ast.
         if parameter.arg == scope.receiver_name and parameter.annotation is None:
             return _receiver(cx, frame)
         origin = t.Origin(t.Basis.ANNOTATION, parameter, scope.owner)
-        declared = t.stamped(cx.annotations.declared(scope.parent, parameter.annotation), origin)
+        declared = t.with_origin(
+            cx.annotations.declared(scope.parent, parameter.annotation), origin
+        )
     if parameter is function.args.vararg:
         return t.collection_of(declared)
     if parameter is function.args.kwarg:
@@ -43,12 +45,13 @@ def parameter_type(cx: Context, frame: Frame, function: ast.AST, parameter: ast.
         return declared if all(map(t.is_unknown, given)) and given else given
     if _has_negative_default(function, parameter):
         declared = t.either(declared, (t.Number(t.Kind.INT, t.Sign.NEGATED),))
-    if frame.hinted and any(map(t.is_unknown, t.leaves(declared))):
-        return t.either(declared, _hinted(cx, frame, function, parameter))
+    if frame.weak_evidence and any(map(t.is_unknown, t.leaves(declared))):
+        return t.either(declared, _from_weak_evidence(cx, frame, function, parameter))
     return declared
 
 
 def _has_negative_default(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> bool:
+    """`def f(dim=-1)`"""
     signature = function.args
     pairs = (
         *zip(positional_parameters(function)[::-1], signature.defaults[::-1], strict=False),
@@ -65,12 +68,13 @@ def _receiver(cx: Context, frame: Frame) -> Type:
     if "classmethod" in decorator_names(node) or node.name in _TAKE_THE_CLASS:
         return (t.Class(cls),)
     origin = t.Origin(t.Basis.VALUE, positional_parameters(node)[0], frame.scope.owner)
-    return t.stamped((t.Instance(cls),), origin)
+    return t.with_origin((t.Instance(cls),), origin)
 
 
-def _hinted(
+def _from_weak_evidence(
     cx: Context, frame: Frame, function: FunctionNode | ast.Lambda, parameter: ast.arg
 ) -> Type:
+    """What the checked file passes to a function: `f(size)`, or `map(f, sizes)` as a callback."""
     owner, positional = frame.scope.owner, positional_parameters(function)
     found: list[Type] = []
     if (parameter in positional and not frame.scope.is_method) or isinstance(function, ast.Lambda):
@@ -78,11 +82,11 @@ def _hinted(
         for mention in _mentions_as_value(cx, frame, function):
             origin = t.Origin(t.Basis.CALLBACK, mention, owner)
             for signature in _expected_signatures(cx, mention):
-                found += [t.stamped(type_, origin) for type_ in signature[position:][:1]]
+                found += [t.with_origin(type_, origin) for type_ in signature[position:][:1]]
     if not isinstance(function, ast.Lambda):
         for argument in arguments_in_file(cx, frame.scope, parameter.arg):
             origin = t.Origin(t.Basis.CALLER, argument, owner)
-            found.append(t.stamped(cx.type_of(argument), origin))
+            found.append(t.with_origin(cx.type_of(argument), origin))
     return t.union(found)
 
 
@@ -95,7 +99,7 @@ def arguments_in_file(cx: Context, scope: Scope, name: str) -> Iterator[ast.expr
     if scope.is_local:
         calls = [call for call in calls if cx.locator.scope_around(call).owner is scope.owner]
     for call in calls[:_MOST_CALLERS]:
-        for callee in cx.type_of(call.func, hinted=False):
+        for callee in cx.type_of(call.func, weak_evidence=False):
             if isinstance(callee, (t.Function, t.Class)) and callee.scope is target:
                 is_bound = isinstance(callee, t.Class) or callee.receiver is not None
                 if argument := argument_for(call, function, name, is_bound=is_bound):
@@ -113,12 +117,18 @@ def _mentions_as_value(
         mention
         for mention in cx.outline.mentions(function.name, scope.parent.node)
         if getattr(cx.outline.parents[mention], "func", None) is not mention
-        and any(getattr(atom, "scope", None) is scope for atom in cx.type_of(mention, hinted=False))
+        and any(
+            getattr(atom, "scope", None) is scope
+            for atom in cx.type_of(mention, weak_evidence=False)
+        )
     ]
 
 
 def _expected_signatures(cx: Context, value: ast.AST) -> Iterator[tuple[Type, ...]]:
-    """What a function will be called with, going by where it is passed or returned."""
+    """What a function will be called with, going by where it is passed or returned.
+
+    `build(f)` calls `f` with a size, given `def build(fn: Callable[[sympy.Expr], str])`.
+    """
     parent = cx.outline.parents[value]
     is_partial = isinstance(parent, ast.Call) and last_name(parent.func) == "partial"
     if isinstance(parent, (ast.Tuple, ast.List, ast.IfExp)) or (
@@ -155,7 +165,7 @@ def _iterable_of(cx: Context, function: ast.AST) -> ast.expr | None:
 def _signatures_in_callee(cx: Context, call: ast.AST, value: ast.AST) -> Iterator[tuple[Type, ...]]:
     if not isinstance(call, ast.Call):
         return
-    for callee in cx.type_of(call.func, hinted=False):
+    for callee in cx.type_of(call.func, weak_evidence=False):
         if not isinstance(callee, t.Function) or callee.scope.parent is None:
             continue
         scope, node = callee.scope, callee.scope.function

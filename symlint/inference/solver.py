@@ -12,7 +12,12 @@ _MANY_STEPS = 2000  # twice what any question about Inductor takes
 class Solver:
     """Iterates each cycle of questions to its fixed point, from the cycle's outermost question.
 
-    An answer from inside an unfinished cycle lasts for one round only. Keeping it longer would
+        total = 0
+        for size in sizes:
+            total = total + size
+
+    The type of `total` depends on itself. It starts as "never", and is computed again until it
+    stops growing. An answer from inside the cycle lasts for one round only. Keeping it longer would
     make results depend on the order in which questions are asked.
     """
 
@@ -29,7 +34,7 @@ class Solver:
 
     @property
     def is_costly(self) -> bool:
-        """Whether the outermost open question has led to so many that precision must give way."""
+        """Whether the current question has taken so many steps that callers should save work."""
         return self._height > 0 and self._steps > _MANY_STEPS
 
     def solve(self, key: Hashable, compute: Callable[[], Type]) -> Type:
@@ -69,10 +74,11 @@ class Solver:
             self._rests_on = min(outer_rests_on, self._rests_on)
             self._grew |= outer_grew
             return answer
-        doubt = UNKNOWN if self._grew and self._rests_on == depth else NEVER
+        # A type that was still growing in the last round may hold more than was found.
+        unsettled = UNKNOWN if self._grew and self._rests_on == depth else NEVER
         for member in (key, *self._pending[first_pending:]):
             del self._depths[member]
-            self._final[member] = either(self._estimates.pop(member), doubt)
+            self._final[member] = either(self._estimates.pop(member), unsettled)
         del self._pending[first_pending:]
         self._rests_on, self._grew = outer_rests_on, outer_grew
         return self._final[key]

@@ -157,7 +157,10 @@ def _method_result(
 
 @once_per_file
 def _applied_to_element(_: Context, function: ast.expr, iterable: ast.expr) -> ast.Call:
-    """`function(next(iterable))`, which is what `map` computes. Cycles end only on equal nodes."""
+    """`function(next(iterable))`, which is what `map` computes.
+
+    The node is built once, since the solver recognises a cycle by meeting the same node again.
+    """
     take = ast.copy_location(ast.Name("next"), iterable)
     element = ast.copy_location(ast.Call(take, [iterable], []), iterable)
     return ast.copy_location(ast.Call(function, [element], []), function)

@@ -50,22 +50,27 @@ class Origin(NamedTuple):
     basis: Basis
     node: ast.expr | ast.arg
     owner: Scope
-    """The outermost function, or else the module, for whose reader this is evidence."""
+    """The outermost function, or else the class or module, in which a finding may quote it."""
 
 
 @dataclass(eq=False, slots=True)
 class Frame:
+    """A scope as inference sees it: in one call, or with its caller unknown."""
+
     scope: Scope
     parent: Frame | None
-    hinted: bool = False
-    """Weak evidence counts: what callers in the file pass, and what a value is later used for."""
-    flat: bool = False
-    """A module or class seen from elsewhere, where a name may have any of its values."""
+    weak_evidence: bool = False
+    """Whether an untyped `n` counts as sympy because a caller in the file passes a size for it, or
+    because the function goes on to use it as one, as in `n.free_symbols`."""
+    ignores_flow: bool = False
+    """For a module or class seen from outside. After `x = 1; x = "a"`, `x` may be either."""
     call: CallSite | None = None
     depth: int = 0
 
 
 class Env(NamedTuple):
+    """Where an expression is evaluated."""
+
     frame: Frame
     flow: Node | None
 
@@ -100,8 +105,8 @@ class Number:
 @dataclass(frozen=True, slots=True)
 class Instance:
     cls: Scope
-    doubtful: bool = False
-    """Only a test that the value's known type contradicts says so."""
+    contradicted: bool = False
+    """The class comes from a test that the known type rules out: `isinstance(x, B)` on `x: A`."""
     origin: Origin | None = field(default=None, compare=False)
 
 
@@ -307,24 +312,29 @@ def leaves(type_: Type) -> Iterator[Atom]:
             yield atom
 
 
-def opened(type_: Type) -> Type:
-    """Containers that look empty may be filled by code that inference does not follow."""
-    return tuple([_map_contents(atom, lambda inner: opened(inner) or UNKNOWN) for atom in type_])
+def unknown_where_empty(type_: Type) -> Type:
+    """`self.sizes = []` holds unknown items, as code that inference does not follow may fill it."""
+    return tuple(
+        [_map_contents(atom, lambda inner: unknown_where_empty(inner) or UNKNOWN) for atom in type_]
+    )
 
 
-def stamped(type_: Type, origin: Origin) -> Type:
-    """Give `origin` to the atoms whose evidence lies out of its reader's sight."""
+def with_origin(type_: Type, origin: Origin) -> Type:
+    """Give `origin` to the atoms that have none, or have one in another function.
 
-    def stamp(atom: Atom) -> Atom:
+    So a note quotes the call `n = extent(node)`, and not a line inside `extent`.
+    """
+
+    def attach(atom: Atom) -> Atom:
         if not (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)):
             return atom
         if atom.origin is not None and atom.origin.owner is origin.owner:
             return atom
         if isinstance(atom, Instance):
-            return Instance(atom.cls, atom.doubtful, origin)
+            return Instance(atom.cls, atom.contradicted, origin)
         return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin)
 
-    return map_leaves(type_, stamp)
+    return map_leaves(type_, attach)
 
 
 def made_concrete(type_: Type) -> Type:

@@ -1,4 +1,8 @@
-"""Weak evidence that an untyped value is sympy: elsewhere, the function hands it to sympy."""
+"""Weak evidence that an untyped value is sympy: elsewhere, the function treats it as sympy.
+
+def split(n):
+    return n // 2, n.free_symbols
+"""
 
 import ast
 import itertools
@@ -15,6 +19,7 @@ _MOST_MENTIONS = 200
 
 
 def hint_for(cx: Context, node: ast.expr, place: Place | None) -> Type:
+    """A symbolic expression if the function uses this same value as one, and else `NEVER`."""
     parents = cx.outline.parents
     if node not in parents:
         return t.NEVER
@@ -26,13 +31,13 @@ def hint_for(cx: Context, node: ast.expr, place: Place | None) -> Type:
     for other in others:
         use = _sympy_use(cx, other)
         if use and (other is node or (place and _is_same_value(cx, node, other, place))):
-            return t.stamped(t.EXPR, t.Origin(t.Basis.USE, use, scope.owner))
+            return t.with_origin(t.EXPR, t.Origin(t.Basis.USE, use, scope.owner))
     return t.NEVER
 
 
 @once_per_file
 def _sympy_use(cx: Context, node: ast.expr) -> ast.expr | None:
-    """The call or attribute that would be pointless if `node` were a plain number."""
+    """What would be pointless if `n` were a plain number: `n.is_number`, `sympy.Max(n, 1)`."""
     parents = cx.outline.parents
     argument, parent = node, parents[node]
     if isinstance(parent, ast.Attribute):
@@ -46,13 +51,13 @@ def _sympy_use(cx: Context, node: ast.expr) -> ast.expr | None:
     operands = _sympy_operands(cx, parent, argument)
     # The call says that one of its operands may be sympy. If none is known to be, take the first.
     leaves = [leaf for operand in operands for leaf in _leaves(operand)]
-    types = [cx.type_of(leaf, hinted=False) for leaf in leaves]
+    types = [cx.type_of(leaf, weak_evidence=False) for leaf in leaves]
     if any(t.is_symbolic(atom) for type_ in types for atom in type_):
         return None
     undecided = [
         leaf for leaf, type_ in zip(leaves, types, strict=True) if any(map(is_undecided, type_))
     ]
-    # An `int` annotation is doubted only where nothing else explains the call.
+    # In `sympy.Max(a, b)` with `a: int` and an untyped `b`, it is `b` that is taken for sympy.
     undecided.sort(key=lambda leaf: not any(map(t.is_unknown, types[leaves.index(leaf)])))
     return parent if undecided[:1] == [node] else None
 
@@ -93,7 +98,7 @@ def _is_same_value(cx: Context, node: ast.expr, other: ast.expr, place: Place) -
 
 
 def _are_alternatives(cx: Context, first: ast.AST, second: ast.AST) -> bool:
-    """Whether only one of the two runs, so that the author may have told the cases apart."""
+    """Whether only one of the two runs, as in `n // 2 if is_static else FloorDiv(n, 2)`."""
     paths = [[node, *cx.outline.ancestors(node)][::-1] for node in (first, second)]
     shared = sum(a is b for a, b in zip(*paths, strict=False))
     fork = paths[0][shared - 1]

@@ -18,7 +18,7 @@ from symlint.syntax.scopes import Scope
 class Query(NamedTuple):
     place: Place
     base: Type
-    """For `a.b` or `a[0]`, its type by structure alone. For a name, weak evidence, if any."""
+    """For `a.b` or `a[0]`, its type before any test or assignment. For a name, weak evidence."""
 
 
 def type_of_place(cx: Context, env: Env, place: Place | None, base: Type) -> Type:
@@ -30,7 +30,8 @@ def type_at(cx: Context, frame: Frame, flow: Node | None, query: Query) -> Type:
     if node is None:
         return t.NEVER
     if type(node) is Node or (type(node) is Binding and node.how is not How.MUTATED):
-        return _type_after(cx, frame, node, query)  # which only asks what is memoised anyway
+        # The walk ends at this node, so there is no cycle for the solver to catch.
+        return _type_after(cx, frame, node, query)
     return cx.solve((frame, node, query), lambda: _type_after(cx, frame, node, query))
 
 
@@ -57,7 +58,7 @@ def _type_after(cx: Context, frame: Frame, node: Node, query: Query) -> Type:
 
 
 def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
-    """What the functions directly inside another assign to one of its variables."""
+    """What the functions directly inside this one assign after `nonlocal name`."""
     scope = frame.scope
     for node in scope.graph.before if scope.is_function else ():
         inner = scope.child(node) if isinstance(node, ast.FunctionDef) else None
@@ -67,6 +68,7 @@ def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
 
 
 def is_undecided(atom: t.Atom) -> bool:
+    """Whether weak evidence may add to it: it is unknown, or an `int` by annotation only."""
     return t.is_unknown(atom) or (isinstance(atom, t.Number) and atom.declared)
 
 
@@ -79,11 +81,11 @@ def _type_on_entry(cx: Context, frame: Frame, query: Query) -> Type:
         inner, outer = outer.scope, outer.parent
     if place.root in inner.type_parameters:
         return query.base if place.parts else t.UNKNOWN
-    if outer is not None and outer.scope.is_function and not frame.flat:
+    if outer is not None and outer.scope.is_function and not frame.ignores_flow:
         return _captured(cx, outer, inner, query)
     if place.parts:
         return query.base
-    if scope.is_class and not frame.flat and scope.parent is not None:
+    if scope.is_class and not frame.ignores_flow and scope.parent is not None:
         scope = scope.parent  # the class has not bound the name yet
     return symbol_type(cx, cx.resolver.lookup(scope, place.key))
 
@@ -104,7 +106,7 @@ def _captured(cx: Context, frame: Frame, inner: Scope, query: Query) -> Type:
 
 def symbol_type(cx: Context, symbol: Symbol) -> Type:
     if not isinstance(symbol, Variable):
-        return cx.described(symbol) if isinstance(symbol, t.Named) else (symbol,)
+        return cx.profile_type(symbol) if isinstance(symbol, t.Named) else (symbol,)
     scope, name = symbol
 
     def compute() -> Type:
@@ -117,7 +119,7 @@ def symbol_type(cx: Context, symbol: Symbol) -> Type:
 
 
 def combined(cx: Context, bindings: list[tuple[Frame, Binding]]) -> Type:
-    """What a variable may hold at any time. An annotation that says something decides."""
+    """The union of all that is assigned to a variable, unless an annotation gives a known type."""
     for frame, binding in bindings:
         if binding.how is How.DECLARED:
             declared = _declaration(cx, frame, binding)
@@ -128,7 +130,7 @@ def combined(cx: Context, bindings: list[tuple[Frame, Binding]]) -> Type:
     for frame, binding in stores:
         if binding.how is How.MUTATED:
             found = mutated(cx, frame, binding, found)
-    return t.opened(found)
+    return t.unknown_where_empty(found)
 
 
 def _is_overload(binding: Binding) -> bool:
@@ -145,7 +147,9 @@ def bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
 
 def _bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
     statement, value = binding.statement, binding.value
-    env = Env(frame, frame.scope.start if _ignores_flow(frame, binding) else binding.evaluated_at)
+    env = Env(
+        frame, frame.scope.start if _is_read_from_outside(frame, binding) else binding.evaluated_at
+    )
     match binding.how:
         case How.PARAMETER:
             assert isinstance(value, ast.arg)
@@ -175,19 +179,20 @@ def _bound_type(cx: Context, frame: Frame, binding: Binding) -> Type:
     return t.UNKNOWN
 
 
-def _ignores_flow(frame: Frame, binding: Binding) -> bool:
-    return frame.flat and binding.serial >= 0
+def _is_read_from_outside(frame: Frame, binding: Binding) -> bool:
+    """Never for the variable of a comprehension or a lambda, whose serial is negative."""
+    return frame.ignores_flow and binding.serial >= 0
 
 
 def _declaration(cx: Context, frame: Frame, binding: Binding) -> Type:
     statement, scope = binding.statement, frame.scope
     assert isinstance(statement, ast.AnnAssign)
     declared = cx.annotations.declared(scope, statement.annotation)
-    return t.stamped(declared, t.Origin(t.Basis.ANNOTATION, statement.annotation, scope.owner))
+    return t.with_origin(declared, t.Origin(t.Basis.ANNOTATION, statement.annotation, scope.owner))
 
 
 def _reconciled(declared: Type, assigned: Type) -> Type:
-    """An annotated assignment: a number that inference knows says more than its annotation."""
+    """For `n: int = node.get_numel()`, the number that is assigned wins over the annotation."""
     is_known_number = all(isinstance(a, t.Number) and not t.is_unknown(a) for a in assigned)
     if is_known_number or any(map(t.is_unknown, declared)):
         return assigned
@@ -196,9 +201,12 @@ def _reconciled(declared: Type, assigned: Type) -> Type:
 
 
 def mutated(cx: Context, frame: Frame, binding: Binding, container: Type) -> Type:
+    """The container after `items.append(x)`, `items.extend(xs)` or `table[key] = x`."""
     if not any(isinstance(atom, (t.Collection, t.Mapping)) for atom in container):
         return container
-    env = Env(frame, frame.scope.start if _ignores_flow(frame, binding) else binding.previous)
+    env = Env(
+        frame, frame.scope.start if _is_read_from_outside(frame, binding) else binding.previous
+    )
     key = value = t.UNKNOWN
     match binding.statement, binding.value:
         case ast.Assign(value=stored) | ast.AugAssign(value=stored), ast.Subscript() as target:
@@ -216,7 +224,7 @@ def mutated(cx: Context, frame: Frame, binding: Binding, container: Type) -> Typ
                 value = containers.value_of(added)
         case _, ast.Call(args=[*_, last] as arguments):
             key, value = cx.infer(arguments[0], env), cx.infer(last, env)
-    # In a record each key has a type of its own, which says nothing about the others.
+    # `options["size"] = n` says nothing about the values under other keys.
     return containers.widened(container, key, t.UNKNOWN if _names_a_field(binding.value) else value)
 
 

@@ -107,15 +107,15 @@ class Model:
     # Values.
 
     def value(self, code: Code) -> Value:
-        """The type of an expression. Weak evidence counts, and a test for static shapes too."""
+        """The type of an expression, by all evidence. Concrete after a test for static shapes."""
         cx, node = self.context, self.expression(code)
         found = cx.type_of(node)
         is_static = t.holds_symbolic(found) and exemptions.has_static_shapes(cx, node)
         return Value(t.made_concrete(found) if is_static else found)
 
-    def explain(self, code: Code, *, hinted: bool = True) -> str:
+    def explain(self, code: Code, *, weak_evidence: bool = True) -> str:
         """A note on why the value is symbolic, or why it has its class."""
-        return values.explain(self.context, self.expression(code), hinted)
+        return values.explain(self.context, self.expression(code), weak_evidence)
 
     def uses(self, code: Code) -> list[Use]:
         """Where the result of an expression or of `a += b` goes, within its function."""
@@ -145,7 +145,7 @@ class Model:
     def subject(self, test: ClassTest) -> Value:
         """The type of the tested value as the test finds it. Weak evidence does not count."""
         cx = self.context
-        return Value(cx.infer(test.subject, cx.env_at(test.evaluated_at, hinted=False)))
+        return Value(cx.infer(test.subject, cx.env_at(test.evaluated_at, weak_evidence=False)))
 
     def is_defensive(self, test: ClassTest) -> bool:
         """Whether it is there just in case: an assert, a guard, or one more accepted class."""

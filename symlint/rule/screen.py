@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
@@ -49,7 +50,8 @@ class Screen(Generic[Found]):
         text = model.context.module.source.text
         if self._words is not None and not any(map(text.__contains__, _listed(self._words, model))):
             return
-        for node in dict.fromkeys(node for kind in self._kinds for node in self._of(kind, model)):
+        nodes = itertools.chain.from_iterable(self._of(kind, model) for kind in self._kinds)
+        for node in dict.fromkeys(nodes):
             found = None
             if self._where and not (found := self._where(model, node)):
                 continue

@@ -4,11 +4,12 @@ import ast
 from collections.abc import Iterable
 
 _ATTRIBUTE = "type_parameters"
+_NONE = frozenset[str]()
 
 
 def type_parameters(node: ast.AST) -> frozenset[str]:
     """Those that a definition declares, or whose header or alias value holds this node."""
-    return getattr(node, _ATTRIBUTE, frozenset())
+    return getattr(node, _ATTRIBUTE, _NONE)
 
 
 def declare(definition: ast.stmt, names: frozenset[str]) -> None:

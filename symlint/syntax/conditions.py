@@ -1,4 +1,7 @@
-"""Which variables a test can say something about. It mirrors what narrowing understands."""
+"""Which variables a test can say something about.
+
+inference/narrowing.py is applied to these variables only, so a new kind of test goes in both files.
+"""
 
 import ast
 from collections.abc import Callable
@@ -42,6 +45,7 @@ def tested_keys(test: ast.expr, held_in: Callable[[str], ast.expr | None]) -> fr
 
 
 def _compared(node: ast.Compare) -> list[ast.expr]:
+    """The left side of `x is None`, `x in (1, 2)` or `type(x) is C`. Of `x == y`, nothing."""
     right = node.comparators[0]
     is_literal = isinstance(right, (ast.Constant, ast.UnaryOp, ast.Tuple, ast.List, ast.Set))
     is_text = isinstance(getattr(right, "value", None), str)

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from symlint.syntax.nodes import last_name
+from symlint.syntax.nodes import children_of, last_name
 
 Import = ast.Import | ast.ImportFrom
 
@@ -50,5 +50,5 @@ def imports_on_load(tree: ast.Module) -> list[Import]:
         elif isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
             stack += reversed(node.orelse)
         elif not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.expr)):
-            stack += reversed(list(ast.iter_child_nodes(node)))
+            stack += reversed(children_of(node))
     return found

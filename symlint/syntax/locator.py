@@ -1,4 +1,4 @@
-"""Where an expression is evaluated: in which call of which scope, and at which flow node."""
+"""Where a node is evaluated: in which scope, and at which node of that scope's flow graph."""
 
 from __future__ import annotations
 
@@ -6,12 +6,7 @@ import ast
 from typing import get_args
 
 from symlint.syntax.flow import Assumption, Binding, How, Node, unpack
-from symlint.syntax.nodes import (
-    Comprehension,
-    Definition,
-    key_of,
-    parameters_of,
-)
+from symlint.syntax.nodes import Comprehension, Definition, key_of, parameters_of
 from symlint.syntax.outline import Outline
 from symlint.syntax.scopes import Scope
 

@@ -71,7 +71,7 @@ def integer_literal(node: ast.AST | None) -> int | None:
 
 
 def key_of(node: ast.AST) -> str | None:
-    """The spelling of a place whose type flow can follow: `x`, `x.a`, `x[0]`, `x.getter()`."""
+    """The key under which the flow graph tracks `x`, `x.a`, `x[0]` or `x.getter()`: its text."""
     if type(node) is ast.Name:
         return node.id
     if type(node) is ast.Attribute:
@@ -94,7 +94,7 @@ def key_of(node: ast.AST) -> str | None:
 
 
 def parts_of(node: ast.AST) -> list[str]:
-    """The keys whose rebinding makes this key mean something else, outermost first."""
+    """`a.b` and `a` for `a.b.c`. An assignment to any of them changes what the key means."""
     parts = []
     while isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
         if isinstance(node, ast.Subscript) and (index := key_of(node.slice)):

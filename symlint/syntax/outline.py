@@ -32,8 +32,7 @@ class Outline:
         del self.parents[tree]
 
     def _add(self, node: Any, parent: ast.AST) -> None:
-        # A later pass would find no node in the processor's cache, so this one notes all it can.
-        # It goes depth first, which is the order in which the nodes lie in memory.
+        # This runs for every node of every file. Most are names, attributes, calls or constants.
         self.parents[node] = parent
         kind = type(node)
         while kind is Attribute:
@@ -111,15 +110,18 @@ class Outline:
 
     def original_names(self, name: str) -> set[str]:
         """A name, and the names that are imported as it."""
-        return {name, *(alias.name for alias in self.all(ast.alias) if alias.asname == name)}
+        return {name, *(original for original, local in self._renamed_imports if local == name)}
+
+    @cached_property
+    def _renamed_imports(self) -> list[tuple[str, str]]:
+        return [(alias.name, alias.asname) for alias in self.all(ast.alias) if alias.asname]
 
     @cached_property
     def aliases(self) -> dict[str, list[str]]:
-        """For a last name, the others that `import ... as` and `other = a.name` give it."""
+        """`{"Mod": ["M"]}` for `from sympy import Mod as M`, and for `M = sympy.Mod`."""
         aliases = defaultdict(list)
-        for alias in self.all(ast.alias):
-            if alias.asname:
-                aliases[alias.name].append(alias.asname)
+        for original, local in self._renamed_imports:
+            aliases[original].append(local)
         for node in self.all(ast.Assign):
             if (original := last_name(node.value)) and (target := last_name(node.targets[0])):
                 aliases[original].append(target)
@@ -130,7 +132,7 @@ class Outline:
         return self.calls_by_name.get(name, [])
 
     def is_bound_locally(self, name: str) -> bool:
-        """Whether any function or class of the tree may bind a name. Needs no flow graph."""
+        """Whether any function or class of the file may bind a name. If none does, it is global."""
         return name in self.assigned_names or name in self._declared_locally
 
     @cached_property

@@ -10,6 +10,8 @@ from symlint.syntax.scopes import Scope
 
 
 class Place(NamedTuple):
+    """What the flow graph tracks. `a.b.c` has the key `a.b.c`, and the parts `a.b` and `a`."""
+
     key: str
     parts: tuple[str, ...] = ()
 
@@ -37,7 +39,7 @@ def nearest(scope: Scope, flow: Node | None, place: Place) -> Node | None:
     if not serials:
         return scope.start
     if len(serials) == 1 and not place.parts and scope.is_function and scope.binds(place.key):
-        return scope.bindings(place.key)[0]
+        return scope.bindings(place.key)[0]  # a local that is assigned once and never tested
 
     # Remembering each walk keeps a long function from costing its length for every use.
     origin, walked = flow, scope.graph.walks.setdefault(place.key, {})

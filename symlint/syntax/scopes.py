@@ -151,7 +151,7 @@ class Scope:
 
     def tested_keys(self, test: ast.expr) -> frozenset[str]:
         """The variables that a test says something about."""
-        if self._notes_reads or test not in self._tested:  # A kept answer would note no read.
+        if self._notes_reads or test not in self._tested:  # Each check must note its own reads.
             self._tested[test] = tested_keys(test, self.sole_value)
         return self._tested[test]
 
@@ -243,7 +243,7 @@ class Scope:
 
     @cached_property
     def _rebound(self) -> frozenset[str]:
-        # By the text, which spares every inner function its flow graph.
+        # A search of the text, so that the flow graphs of inner functions need not be built.
         if isinstance(self._node, ast.Module):
             text = self._source.text
         else:
@@ -273,7 +273,7 @@ class Scope:
 
     @cached_property
     def _methods_that_may_store(self) -> dict[str, list[Scope]]:
-        # By the text, which spares the other methods their flow graphs.
+        # A search of the text, so that flow graphs are built only for the methods that match.
         methods: dict[str, list[Scope]] = {}
         nodes = [node for node in self._graph.before if isinstance(node, FunctionNode)]
         for method in map(self._child, sorted(nodes, key=first_line)):

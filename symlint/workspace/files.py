@@ -59,9 +59,9 @@ class Workspace:
         """Checked files, oldest first, that are kept in case a neighbour imports them."""
         self._held_bytes = self._spare_bytes = 0
         self.has_changed_on_disk = False
-        """A file changed on disk during the run, so what was learnt is not fit to be cached."""
+        """A file changed on disk during the run, so no result of the run may be cached."""
         self.summaries_of: Callable[[str], dict[str, list[Any]]] = lambda tree: {}
-        """Where the index of a tree keeps each file's share. A cache puts its own shelf here."""
+        """For a tree, what `TreeIndex` found in each file. A cache sets it, to keep the results."""
 
     def once(self, compute: Callable[["Workspace", *Arguments], T], *arguments: *Arguments) -> T:
         """The result is kept until a file is replaced."""
@@ -138,7 +138,7 @@ class Workspace:
         return self._sources[path] if self.module(path) else None
 
     def release(self, path: str) -> None:
-        """A file has been checked. Unless others import it, its tree soon goes."""
+        """Call it once a file is checked. It frees the oldest trees that no other file imports."""
         if path in self._modules and path not in self._imported and path not in self._spare:
             self._spare[path] = size = len(self._sources[path].data) + _OVERHEAD_BYTES
             self._spare_bytes += size

@@ -1,7 +1,7 @@
 """What the text of a tree says of its classes, its caches and its star imports.
 
-It goes by spelling alone. Each file's share is kept in the cache, so that an edit to one file does
-not cost a search of all the others.
+It goes by spelling alone. What it finds in each file is kept in the cache, so that an edit to one
+file does not cost a search of all the others.
 """
 
 import re

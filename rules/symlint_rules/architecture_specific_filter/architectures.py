@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
-from symlint.analysis.known_conditions import Outcome, beside, known_at, reads_of
+from symlint.analysis.known_conditions import Outcome, known_at, known_from_operands, reads_of
 from symlint.analysis.uses import values_of
 from symlint.inference.context import Context
 from symlint.syntax.nodes import integer_literal, last_name
@@ -26,7 +26,7 @@ _DEEPEST = 3
 def is_confined_to(cx: Context, node: ast.AST, architecture: str, depth: int = 0) -> bool:
     """Whether the value of `node` counts only after a test for exactly this architecture."""
     [wanted] = _numbers_in(architecture)[:1]
-    if _pins(cx, [*known_at(cx, node), *beside(cx, node)], wanted):
+    if _imply_architecture(cx, [*known_at(cx, node), *known_from_operands(cx, node)], wanted):
         return True
     while isinstance(cx.outline.parents[node], ast.expr):
         node = cx.outline.parents[node]
@@ -36,7 +36,8 @@ def is_confined_to(cx: Context, node: ast.AST, architecture: str, depth: int = 0
     )
 
 
-def _pins(cx: Context, known: Iterable[Outcome], wanted: int) -> bool:
+def _imply_architecture(cx: Context, known: Iterable[Outcome], wanted: int) -> bool:
+    """Whether the tests leave one generation of GPUs: `arch == 90`, or `90 <= arch < 100`."""
     generation = range(wanted // 10 * 10, wanted // 10 * 10 + 10)
     has_floor = has_ceiling = False
     for test, holds in known:
@@ -62,9 +63,11 @@ def _pins(cx: Context, known: Iterable[Outcome], wanted: int) -> bool:
 
 
 def _asks_for(cx: Context, test: ast.expr, generation: range) -> bool:
-    """A flag or a predicate with the architecture in its name or in its argument."""
+    """`is_sm90`, `is_sm90()` or `arch.startswith("sm_90")`."""
     if isinstance(test, ast.BoolOp):
-        return all(_pins(cx, [Outcome(v, True)], generation.start) for v in test.values)
+        return all(
+            _imply_architecture(cx, [Outcome(v, True)], generation.start) for v in test.values
+        )
     name = last_name(test.func if isinstance(test, ast.Call) else test)
     if name == "startswith" and isinstance(test, ast.Call):
         named = [found for argument in test.args for found in _architectures(cx, argument)]

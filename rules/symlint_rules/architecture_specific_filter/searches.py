@@ -29,7 +29,9 @@ def unguarded_token(model: Model, node: ast.Compare | ast.Call) -> str | None:
     texts = [string_literal(value) or "" for item in items for value in model.values_behind(item)]
     for token, architecture in model.profile.architecture_tokens.items():
         if any(token in text for text in texts) and not is_confined_to(cx, node, architecture):
-            atoms = cx.type_of(searched, hinted=False)  # `"token" in options` searches no name.
+            atoms = cx.type_of(
+                searched, weak_evidence=False
+            )  # `"token" in options` searches no name.
             if not any(isinstance(atom, (t.Collection, t.Tuple, t.Mapping)) for atom in atoms):
                 return token
     return None

@@ -27,6 +27,7 @@ class StaleCache(NamedTuple):
 
 
 def stale_cache(model: Model, decorator: ast.Name | ast.Attribute) -> StaleCache | None:
+    """A function under `@functools.cache` that reads `config.limit` or `V.graph`."""
     cx = model.context
     function = _function_decorated_by(cx, decorator)
     if function is None or function.is_local or not model.fact(decorator, cx.profile.caches):
@@ -59,6 +60,7 @@ def _ambient_reads(cx: Context, function: Scope) -> list[ast.expr]:
 
 
 def _is_ambient(cx: Context, scope: Scope, node: ast.Attribute | ast.Call) -> bool:
+    """`config.a.b`, `getattr(config, name)` or `V.graph`, but not `config.MAX` or `config.f()`."""
     profile, parent = cx.profile, cx.outline.parents[node]
     if isinstance(node, ast.Call):
         is_lookup = last_name(node.func) == "getattr" and bool(node.args)
@@ -83,7 +85,7 @@ def _holds_options(cx: Context, scope: Scope, node: ast.expr) -> bool:
     if is_within(_imported_name(cx, scope, node), cx.profile.config_modules):
         return True
     node = root_of(node)
-    # A backend's own `config`, which is known by its name once it proves to be a module.
+    # `from . import config` in a backend: any module of that name counts, but no other object.
     names = {f"*.{name}" for name in cx.outline.original_names(last_name(node))}
     return not names.isdisjoint(cx.profile.config_modules) and isinstance(
         cx.resolver.symbol(scope, node), Namespace
@@ -98,7 +100,7 @@ def _imported_name(cx: Context, scope: Scope, node: ast.expr) -> str:
 
 
 def _is_cleared(cx: Context, function: Scope) -> bool:
-    """Whether something empties the cache of this function."""
+    """Whether the tree has `f.cache_clear`, or the file hands `f` to a `cache-clearers` entry."""
     clearers, name = cx.profile.cache_clearers, function.name
     if is_decorated_with(cx, function, clearers):
         return True

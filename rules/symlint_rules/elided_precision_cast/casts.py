@@ -53,6 +53,7 @@ def _compiled_code(cx: Context) -> CompiledCode:
 
 
 def _cast_of(cx: Context, node: ast.AST) -> Cast | None:
+    """`x.half()`, `x.type_as(y)`, `x.to(torch.float16)` or `x.to(dtype=y.dtype)`."""
     widths = cx.profile.float_widths
     match node:
         case ast.Call(ast.Attribute(source, method), []) if bits := widths.member(method):

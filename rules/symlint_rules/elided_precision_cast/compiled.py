@@ -77,9 +77,10 @@ class CompiledCode:
 
     def _type_of(self, module: Module, node: ast.expr) -> t.Type:
         scope, flow = self._locator(module).place(node)
-        return self._cx.infer(node, Env(self._cx.frame(scope, running=True), flow))
+        return self._cx.infer(node, Env(self._cx.frame(scope, from_inside=True), flow))
 
     def _find_entries(self, module: Module) -> None:
+        """`@torch.compile`, `torch.compile(f)` and `model.compile()`."""
         locator = self._locator(module)
         for function in locator.outline.all(ast.FunctionDef):
             for decorator in function.decorator_list:
@@ -93,7 +94,7 @@ class CompiledCode:
         for call in locator.outline.all(ast.Call):
             targets = [*call.args, *(k.value for k in call.keywords if k.arg == "model")][:1]
             origin = Compilation(module.name, call.lineno)
-            if not self._is_on(call):
+            if not self._is_enabled(call):
                 continue
             if targets and self._compiles(module, call.func):
                 self._enter_value(module, targets[0], origin)
@@ -113,14 +114,16 @@ class CompiledCode:
         )
 
     def _compiles(self, module: Module, node: ast.expr, depth: int = 0) -> bool:
-        """Whether this is the compiler, with or without its options given."""
+        """`torch.compile`, `torch.compile(mode=...)` or `partial(torch.compile, ...)`."""
         cx, locator = self._cx, self._locator(module)
         match node:
             case ast.Call(callee, [first, *_]):
                 is_partial = last_name(callee) == "partial"
-                return is_partial and self._is_on(node) and self._compiles(module, first, depth)
+                return (
+                    is_partial and self._is_enabled(node) and self._compiles(module, first, depth)
+                )
             case ast.Call(callee):
-                return self._is_on(node) and self._compiles(module, callee, depth)
+                return self._is_enabled(node) and self._compiles(module, callee, depth)
             case ast.Name(name) if not depth and (value := module.scope.sole_value(name)):
                 return self._compiles(module, value, depth + 1)
         table = cx.profile.compilers
@@ -128,12 +131,14 @@ class CompiledCode:
             return False
         return bool(fact_about(cx, locator.scope_around(node), node, table))
 
-    def _is_on(self, call: ast.Call) -> bool:
+    def _is_enabled(self, call: ast.Call) -> bool:
+        """False for a call with `disable=True` or `backend="eager"`."""
         options = {k.arg: k.value.value for k in call.keywords if isinstance(k.value, ast.Constant)}
         is_eager = options.get("backend") in self._cx.profile.eager_backends
         return not is_eager and not options.get("disable")
 
     def _enter_value(self, module: Module, node: ast.expr, origin: Compilation) -> None:
+        """Mark as compiled what `f`, `partial(f, 1)`, `net.cuda()` or `Sequential(a, b)` runs."""
         locator, containers = self._locator(module), self._cx.profile.module_containers
         values, seen = [node], {node}
         for value in values:
@@ -163,7 +168,7 @@ class CompiledCode:
                     seen.add(part)
 
     def _passed_to(self, wrapper: Scope, name: str, origin: Compilation) -> list[ast.expr]:
-        """What the checked file hands to a function that compiles its parameter."""
+        """`f` in `fast(f)` and under `@fast`, given `def fast(fn): return torch.compile(fn)`."""
         cx = self._cx
         if not wrapper.is_function:
             return []
@@ -176,7 +181,7 @@ class CompiledCode:
     def _enter(self, callee: t.Type, origin: Compilation) -> None:
         for atom in callee:
             if isinstance(atom, t.Instance):
-                # torch.nn.Module's own `__call__`, if it is in sight, ends in `forward`.
+                # Calling a module runs its `forward`, by way of `__call__`.
                 for name in _ENTRY_METHODS:
                     method = members.attribute_of(self._cx, (atom,), name)
                     self._enter(tuple(a for a in method if isinstance(a, t.Function)), origin)
@@ -196,6 +201,7 @@ class CompiledCode:
             self._pending.append((module, node))
 
     def _trace(self, module: Module, function: FunctionNode | ast.Lambda) -> None:
+        """Mark as compiled what a function calls: `g(x)`, `run(g, x)`, `Op.apply(x)`."""
         origin, locator = self._traced[function], self._locator(module)
         body = [function.body] if isinstance(function, ast.Lambda) else function.body
         stack = list[ast.AST](body)
@@ -219,7 +225,7 @@ class CompiledCode:
                         self._enter(self._submodules(scope.parent, name), origin)
 
     def _submodules(self, cls: Scope, name: str) -> t.Type:
-        """What is constructed inside `self.name = Sequential(...)` and its kin."""
+        """`Block` in `self.name = Sequential(Block())` or `self.name.append(Block())`."""
         cx, found = self._cx, list[t.Atom]()
         for method, store in cls.attribute_stores(name):
             calls = [n for n in ast.walk(store.statement) if isinstance(n, ast.Call)]

@@ -49,7 +49,11 @@ from symlint.fixes.fixer import Fixer
 from symlint.profiles.names import Reference
 from symlint.rule import Rule, Screen
 from symlint_rules.foreign_sympy_function.choices import first_test_without_twin
-from symlint_rules.foreign_sympy_function.condition import Building, building, floored_quotient
+from symlint_rules.foreign_sympy_function.condition import (
+    Construction,
+    construction,
+    floored_quotient,
+)
 from symlint_rules.shared import division, twins
 
 
@@ -60,7 +64,7 @@ class Visitor(Rule):
     def floor(self, node: cst.Call, found: division.Division) -> None:
         model, floor_div, fixer = self.model, self.profile.floor_div, self.fixer(node)
         assert floor_div is not None
-        self._doubt_if_tested(fixer, "sympy.floor", floor_div)
+        self._mark_unsafe_if_tested(fixer, "sympy.floor", floor_div)
         if not (model.value(found.dividend).is_number and model.value(found.divisor).is_number):
             fixer.unsafe("an operand may not be an integer")
         fixer.release(node.func)
@@ -72,8 +76,8 @@ class Visitor(Rule):
             fixer=fixer.replace(node, division.quotient(model, fixer, found, floor_div)),
         )
 
-    @Screen(cst.Name, cst.Attribute, names=twins.last_names, where=building)
-    def function(self, node: cst.Name | cst.Attribute, found: Building) -> None:
+    @Screen(cst.Name, cst.Attribute, names=twins.last_names, where=construction)
+    def function(self, node: cst.Name | cst.Attribute, found: Construction) -> None:
         model, fixer, (name, twin, call) = self.model, self.fixer(node), found
         fixer.release(node)
         is_remainder, severity = twin == self.profile.mod, division.severity_of([])
@@ -81,7 +85,7 @@ class Visitor(Rule):
             case cst.Call(_, [cst.Arg(a, None, star=""), cst.Arg(b, None, star="")]) as whole:
                 remainder = division.Division(a, b, a, model.uses(whole), gives_sympy=True)
                 fixer.replace(whole, division.remainder(model, fixer, remainder, twin))
-                self._doubt_if_tested(fixer, name, twin)
+                self._mark_unsafe_if_tested(fixer, name, twin)
                 severity = remainder.severity
             case _:
                 fixer.unsafe(f"a class test elsewhere may name `{name}` alone")
@@ -98,6 +102,6 @@ class Visitor(Rule):
             fixer=fixer,
         )
 
-    def _doubt_if_tested(self, fixer: Fixer, name: str, twin: Reference) -> None:
+    def _mark_unsafe_if_tested(self, fixer: Fixer, name: str, twin: Reference) -> None:
         if test := first_test_without_twin(self.model.context, name, twin.dotted):
             fixer.unsafe(f"line {self.model.line(test)} looks for `{name}` alone")

@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 from symlint.analysis.known_conditions import known_at
 from symlint.inference.context import Context, once_per_file
-from symlint.syntax.nodes import last_name, start_of
+from symlint.syntax.nodes import last_name, start_of, walk
 from symlint_rules.shared.twins import mention_of
 
 
 def is_chosen_over_twin(cx: Context, node: ast.expr, name: str, twin: str) -> bool:
-    """Whether `node`, which names `name`, stands beside the twin or rebuilds a tested value."""
+    """Whether `node`, which names `name`, stands beside the twin or rebuilds a tested value.
+
+    sympy.Max(a, b) if is_plain else Max(a, b)
+    if isinstance(e, sympy.Max): return sympy.Max(*e.args[1:])
+    """
     call = mention_of(cx, node).call
-    nested = {*ast.walk(call or node), *(getattr(a, "func", a) for a in cx.outline.ancestors(node))}
+    nested = {*walk(call or node), *(getattr(a, "func", a) for a in cx.outline.ancestors(node))}
     if any(found not in nested for found in _mentions(cx, _whole_expression(cx, node), twin)):
         return True
-    if call is None or "args" not in map(last_name, ast.walk(call)):
+    if call is None or "args" not in map(last_name, walk(call)):
         return False
     tests = [test for test, holds in known_at(cx, node) if holds and test in cx.outline.parents]
     return any(
@@ -31,7 +35,7 @@ def first_test_without_twin(cx: Context, name: str, twin: str) -> ast.expr | Non
 
 
 def _tests_without_twin(cx: Context, name: str, twin: str) -> Iterator[ast.expr]:
-    """Where the file looks for a class, in a test or as a key, and would not find its twin."""
+    """`isinstance(e, sympy.Mod)` or `{sympy.Mod: ...}`, with no twin in the same expression."""
     last = name.rpartition(".")[2]
     attributes = cx.outline.attributes(last)
     aliases = [a.asname or a.name for a in cx.outline.all(ast.alias) if a.name == last]
@@ -53,7 +57,7 @@ def _whole_expression(cx: Context, node: ast.AST) -> ast.AST:
 
 def _mentions(cx: Context, root: ast.AST, name: str) -> Iterator[ast.expr]:
     last = name.rpartition(".")[2]
-    for node in ast.walk(root):
+    for node in walk(root):
         is_spelled = last_name(node) and last in cx.outline.original_names(last_name(node))
         if is_spelled and isinstance(node, ast.expr) and _names(cx, node, name):
             yield node

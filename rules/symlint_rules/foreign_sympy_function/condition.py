@@ -12,14 +12,14 @@ from symlint_rules.shared import twins
 from symlint_rules.shared.division import Division
 
 
-class Building(NamedTuple):
+class Construction(NamedTuple):
     name: str
     twin: Reference
     call: ast.Call | None
     """None where the function is passed or stored."""
 
 
-def building(model: Model, node: ast.Name | ast.Attribute) -> Building | None:
+def construction(model: Model, node: ast.Name | ast.Attribute) -> Construction | None:
     """`sympy.Max(size, 1)` or `reduce(sympy.Max, sizes)`, but not `isinstance(x, sympy.Max)`."""
     name = twins.class_with_twin(model, node)
     if name is None:
@@ -28,7 +28,7 @@ def building(model: Model, node: ast.Name | ast.Attribute) -> Building | None:
     builds = _may_be_symbolic(model, call) if call else is_value and not model.is_exempt(node)
     if not builds or is_chosen_over_twin(model.context, node, name, twin.dotted):
         return None
-    return Building(name, twin, call)
+    return Construction(name, twin, call)
 
 
 def floored_quotient(model: Model, call: ast.Call) -> Division | None:

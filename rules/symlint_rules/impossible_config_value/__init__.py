@@ -44,33 +44,33 @@ from symlint.errors import nearest
 from symlint.fixes.fixer import Fixer
 from symlint.model import Code
 from symlint.rule import Rule, Screen
-from symlint_rules.impossible_config_value.options import Strays, strays
+from symlint_rules.impossible_config_value.options import StringComparison, with_impossible_value
 
 _SIMILAR = 0.75
 
 
 class Visitor(Rule):
-    @Screen(cst.Equal, cst.NotEqual, cst.In, cst.NotIn, cst.MatchValue, where=strays)
-    def comparison(self, node: cst.Comparison | cst.MatchValue, found: Strays) -> None:
+    @Screen(cst.Equal, cst.NotEqual, cst.In, cst.NotIn, cst.MatchValue, where=with_impossible_value)
+    def comparison(self, node: cst.Comparison | cst.MatchValue, found: StringComparison) -> None:
         option, literals, texts = found
-        for stray, text in texts.items():
+        for literal, text in texts.items():
             meant = nearest(text, set(option.values) - set(texts.values()), _SIMILAR)
             if text in option.values or (option.is_extensible and not meant):
                 continue
             message = f"`{option.name}` is never {text!r}"
             self.report(
-                node if len(literals) == 1 else stray,
+                node if len(literals) == 1 else literal,
                 f"{message}; did you mean {meant!r}?" if meant else message,
                 notes=[f"its annotation allows {', '.join(map(repr, option.values))}"],
                 help="" if meant else "compare it with an allowed value, or mend the annotation",
-                fixer=self._fix(stray, meant) if meant else None,
+                fixer=self._fix(literal, meant) if meant else None,
             )
 
-    def _fix(self, stray: Code, meant: str) -> Fixer:
-        fixer, written = self.fixer(stray), self.model.syntax(stray)
+    def _fix(self, literal: Code, meant: str) -> Fixer:
+        fixer, written = self.fixer(literal), self.model.syntax(literal)
         fixer.unsafe("a branch that never ran starts to")
         quote = written.quote if isinstance(written, cst.SimpleString) else '"'
         is_plain = meant.isascii() and meant.isprintable() and not set(meant) & set("\\'\"")
         return fixer.replace(
-            stray, cst.SimpleString(quote + meant + quote if is_plain else ascii(meant))
+            literal, cst.SimpleString(quote + meant + quote if is_plain else ascii(meant))
         )

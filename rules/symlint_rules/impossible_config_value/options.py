@@ -11,10 +11,7 @@ from symlint.inference.names import Variable, name_of
 from symlint.inference.types import Named, Namespace
 from symlint.model import Model
 from symlint.syntax.flow import How
-from symlint.syntax.nodes import (
-    parse_quoted,
-    string_literal,
-)
+from symlint.syntax.nodes import last_name, parameters_of, parse_quoted, root_of, string_literal
 from symlint.syntax.scopes import Scope
 
 _DEEPEST_ALIAS = 5
@@ -29,7 +26,7 @@ class Option(NamedTuple):
     """Plugins give it values of their own."""
 
 
-class Strays(NamedTuple):
+class StringComparison(NamedTuple):
     option: Option
     literals: list[ast.expr]
     """All that the option is compared with."""
@@ -37,7 +34,9 @@ class Strays(NamedTuple):
     """The strings among them."""
 
 
-def strays(model: Model, node: ast.Compare | ast.MatchValue) -> Strays | None:
+def with_impossible_value(
+    model: Model, node: ast.Compare | ast.MatchValue
+) -> StringComparison | None:
     """`option == "x"`, `"x" != option`, `option in ("x", "y")`, or `case "x":` on an option."""
     cx = model.context
     subject: ast.expr | None
@@ -57,12 +56,14 @@ def strays(model: Model, node: ast.Compare | ast.MatchValue) -> Strays | None:
     option = _option_behind(cx, subject) if is_named and subject else None
     if option is None or set(option.values).issuperset(texts.values()):
         return None
-    return Strays(option, literals, texts)
+    return StringComparison(option, literals, texts)
 
 
 def _option_behind(cx: Context, node: ast.expr) -> Option | None:
     """The variable of a module, or of a class in it, that is annotated with a `Literal`."""
     scope = cx.locator.scope_around(node)
+    if _is_field_of_parameter(scope, node):
+        return None
     variable = _variable(cx, scope, node)
     if variable and variable.scope.is_function and isinstance(node, ast.Name):
         assigned = (binding.value for binding in variable.bindings)
@@ -83,6 +84,13 @@ def _option_behind(cx: Context, node: ast.expr) -> Option | None:
                 is_extensible = cx.profile.extensible_options.named(name_of(variable))
                 return Option(variable.name, list(dict.fromkeys(allowed)), bool(is_extensible))
     return None
+
+
+def _is_field_of_parameter(scope: Scope, node: ast.expr) -> bool:
+    """`self.mode` or `node.op`. Most comparisons are of these, and no name needs resolving."""
+    if not (scope.is_function and isinstance(node, ast.Attribute)):
+        return False
+    return last_name(root_of(node)) in (p.arg for p in parameters_of(scope.function))
 
 
 def _strings_assigned(cx: Context, option: Variable) -> Iterator[str]:

@@ -68,7 +68,7 @@ import libcst as cst
 from symlint.rule import Rule, Screen
 from symlint.syntax.scopes import Scope
 from symlint_rules.impossible_isinstance.condition import Mismatch, mismatch
-from symlint_rules.impossible_isinstance.intent import intended_class, outruns_a_return_type
+from symlint_rules.impossible_isinstance.intent import contradicts_a_return_type, intended_class
 
 
 class Visitor(Rule):
@@ -76,7 +76,7 @@ class Visitor(Rule):
     def class_test(self, node: cst.Call | cst.MatchClass, found: Mismatch) -> None:
         model, fixer, (test, held, tested) = self.model, self.fixer(node), found
         intended = intended_class(model, found, fixer) if len(tested) == 1 else None
-        if not intended and outruns_a_return_type(model.context, found):
+        if not intended and contradicts_a_return_type(model.context, found):
             return
         if intended and isinstance(node, cst.MatchClass) and node.patterns:
             fixer.unsafe("positional patterns may mean other attributes of the intended class")
@@ -87,7 +87,7 @@ class Visitor(Rule):
             node,
             f"{message}; did you mean `{intended.name}`?" if intended else message,
             notes=[
-                model.explain(test.subject, hinted=False),
+                model.explain(test.subject, weak_evidence=False),
                 "no class in the tree derives from both, so the branch never runs",
             ],
             help=""

@@ -24,18 +24,21 @@ class Mismatch(NamedTuple):
 
 
 def mismatch(model: Model, node: ast.Call | ast.MatchClass) -> Mismatch | None:
+    """`isinstance(x, B)` on `x: A`, where no class is both an `A` and a `B`."""
     cx, test = model.context, model.class_test(node)
     if test is None or model.is_defensive(test) or _names_an_open_class(cx, test):
         return None
     held = model.subject(test).classes
-    named = tested_classes(cx, test.classes, cx.env_at(node, hinted=False)) if held else []
+    named = tested_classes(cx, test.classes, cx.env_at(node, weak_evidence=False)) if held else []
     tested = [cls for cls in named if isinstance(cls, Scope)]
     if not tested or len(tested) < len(named):
         return None
     pairs = [(cls, other) for cls in held for other in tested]
     if any(_are_related(cx, *pair) for pair in pairs):
         return None
-    if not all(_are_disjoint(cx, *pair) for pair in pairs) or _is_open_to_others(cx, test, tested):
+    if not all(_are_disjoint(cx, *pair) for pair in pairs) or _may_have_another_class(
+        cx, test, tested
+    ):
         return None
     return Mismatch(test, held, tested)
 
@@ -43,7 +46,7 @@ def mismatch(model: Model, node: ast.Call | ast.MatchClass) -> Mismatch | None:
 def _names_an_open_class(cx: Context, test: ClassTest) -> bool:
     """Whether a tested class is one that anything may turn out to be, such as `int` or a protocol.
 
-    Most are, and names show it at a fraction of the cost of inference.
+    Most tests are of this kind, and resolving the class is far cheaper than inferring the subject.
     """
     items = getattr(test.classes, "elts", [test.classes])
     if any(last_name(root_of(item)) in cx.outline.assigned_names for item in items):
@@ -62,19 +65,22 @@ def _are_related(cx: Context, first: Scope, second: Scope) -> bool:
 
 
 def _are_disjoint(cx: Context, held: Scope, tested: Scope) -> bool:
-    """Whether nothing that passes for a `held` can be a `tested`, in any tree in sight."""
+    """Whether no `class Both(Held, Tested)` exists, in the checked tree or in either class's."""
     if not all(map(cx.hierarchy.is_plain, (held, tested))):
         return False
     if _may_stand_in(cx, tested):
         return False
     locations = [module.location for module in (cx.module, held.module, tested.module)]
     trees = sorted({location.surroundings for location in locations})
-    passing = _kin(cx, trees, descendants, {tested.name})
-    return MIXED_IN not in passing and held.name not in _kin(cx, trees, ancestors, passing)
+    passing = _across_trees(cx, trees, descendants, {tested.name})
+    return MIXED_IN not in passing and held.name not in _across_trees(cx, trees, ancestors, passing)
 
 
 def _may_stand_in(cx: Context, cls: Scope) -> bool:
-    """Whether a class is a proxy or a placeholder, which is passed where any annotation stands."""
+    """Whether a class is a proxy or a placeholder, which code passes whatever the annotation says.
+
+    It has `def __getattr__` or `self.__class__ = Other`, or the profile lists it in `stand-ins`.
+    """
     names = (ancestor.qualified_name for ancestor in cx.hierarchy.ancestry(cls).classes)
     return (
         cls.name in cx.dependencies.ask(classes_that_change_class, cls.module.path)
@@ -83,11 +89,11 @@ def _may_stand_in(cx: Context, cls: Scope) -> bool:
     )
 
 
-def _is_open_to_others(cx: Context, test: ClassTest, tested: list[Scope]) -> bool:
-    """Whether the subject's known class is beside the point.
+def _may_have_another_class(cx: Context, test: ClassTest, tested: list[Scope]) -> bool:
+    """Whether the subject may well have another class than its known one.
 
-    A test of `self` looks for a mixin of a subclass that may be written anywhere. And where the
-    file itself passes the tested class, it is the annotation that is wrong.
+    `isinstance(self, Mixin)` is for subclasses, which may be written anywhere. And where the file
+    calls `f(B())` on a `def f(x: A)`, it is the annotation that is wrong.
     """
     scope = cx.locator.scope_around(test.node)
     variable = isinstance(test.subject, ast.Name) and cx.resolver.lookup(scope, test.subject.id)
@@ -98,14 +104,15 @@ def _is_open_to_others(cx: Context, test: ClassTest, tested: list[Scope]) -> boo
     return any(
         isinstance(atom, t.Instance) and cx.hierarchy.is_subclass(atom.cls, cls)
         for argument in arguments_in_file(cx, *variable)
-        for atom in cx.type_of(argument, hinted=False)
+        for atom in cx.type_of(argument, weak_evidence=False)
         for cls in tested
     )
 
 
-def _kin(
+def _across_trees(
     cx: Context, trees: list[str], question: Question[set[str], *tuple[str, ...]], found: set[str]
 ) -> set[str]:
+    """Ask each tree in turn until no name is new, since a hierarchy may span several trees."""
     searched = dict.fromkeys(trees, frozenset[str]())
     while pending := [tree for tree in trees if searched[tree] != found]:
         for tree in pending:

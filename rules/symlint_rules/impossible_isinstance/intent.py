@@ -18,7 +18,10 @@ _SIMILAR = 0.7
 
 
 def intended_class(model: Model, found: Mismatch, fixer: Fixer) -> Scope | None:
-    """The class that fits the value, and that the tested one builds or resembles by name."""
+    """The class that fits the value, and that the tested one builds or resembles by name.
+
+    `Caller`, for a test of `class Choice` that has `def bind(self): return Caller()`.
+    """
     cx, (test, held, [wrong]) = model.context, found
 
     def fitting(classes: list[Scope]) -> dict[str, Scope]:
@@ -50,10 +53,11 @@ def intended_class(model: Model, found: Mismatch, fixer: Fixer) -> Scope | None:
     return intended
 
 
-def outruns_a_return_type(cx: Context, found: Mismatch) -> bool:
-    """Whether the subject is what a call gave, and is then used as only a tested class can be.
+def contradicts_a_return_type(cx: Context, found: Mismatch) -> bool:
+    """Whether the author knew more of a call's result than its annotation says.
 
-    The author knew more of that call than its annotation says.
+    x = find()  # annotated `-> A`
+    if isinstance(x, B): return x.only_in_b
     """
     test, held, tested = found
     values = values_of(cx, test.subject)
@@ -71,10 +75,10 @@ def _attributes_guarded(cx: Context, found: Mismatch) -> set[str]:
     test, _, tested = found
     names, scope = set(getattr(test.node, "kwd_attrs", ())), cx.locator.scope_around(test.node)
     for node in ast.walk(scope.owner.node if scope.is_local else scope.node):
-        # The test contradicts the known type, so what passed it is doubtful wherever it flows.
+        # Inference marks the value that passed this test as `contradicted`, wherever it flows.
         if isinstance(node, ast.Attribute) and any(
-            isinstance(atom, t.Instance) and atom.doubtful and atom.cls in tested
-            for atom in cx.type_of(node.value, hinted=False)
+            isinstance(atom, t.Instance) and atom.contradicted and atom.cls in tested
+            for atom in cx.type_of(node.value, weak_evidence=False)
         ):
             names.add(node.attr)
     return names

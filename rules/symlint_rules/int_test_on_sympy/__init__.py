@@ -55,7 +55,7 @@ class Visitor(Rule):
             f"{model.quote(test.subject)} is a sympy value, and `sympy.Integer` is no `int`",
             severity="warning",
             notes=[
-                model.explain(test.subject, hinted=False),
+                model.explain(test.subject, weak_evidence=False),
                 "so the test fails for a static size too",
             ],
             help="test for `sympy.Integer` as well",

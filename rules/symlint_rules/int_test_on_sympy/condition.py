@@ -9,6 +9,7 @@ from symlint.syntax.reaching import Place
 
 
 def missed_by_sympy(model: Model, node: ast.Call | ast.MatchClass) -> ClassTest | None:
+    """`isinstance(size, int)`, where the function never tests `size` for a class of sympy."""
     test = model.class_test(node) if model.context.outline.mentions("int", node) else None
     if test is None or "builtins.int" not in model.classes_named(node) or model.is_defensive(test):
         return None
@@ -24,7 +25,11 @@ def missed_by_sympy(model: Model, node: ast.Call | ast.MatchClass) -> ClassTest 
 
 
 def _separates_python_numbers(cx: Context, test: ast.Call) -> bool:
-    """Whether a test for `int` is there to wrap the number, or to keep it from sympy's methods."""
+    """Whether a test for `int` is there to wrap the number, or to keep it from sympy's methods.
+
+    sympy.Integer(n) if isinstance(n, int) else n
+    n if isinstance(n, int) else n.subs(values)
+    """
     match cx.outline.parents[test]:
         case (
             ast.IfExp(body=ast.Call() as call)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symlint.analysis.known_conditions import beside, known_at
+from symlint.analysis.known_conditions import known_at, known_from_operands
 from symlint.analysis.profile_lookup import fact_about, uncalled
 from symlint.analysis.uses import values_of
 from symlint.inference.context import Context
@@ -67,6 +67,7 @@ def are_major_and_minor(cx: Context, first: ast.expr, second: ast.expr) -> bool:
 
 
 def _part(cx: Context, node: ast.expr) -> Part | None:
+    """`version.major`, `cuda_minor`, `pair[0]`, or `a` after `a, b = pair`."""
     match node:
         case ast.Attribute(owner, field) if field in _FIELDS:
             return Part(ast.dump(owner), _FIELDS.index(field))
@@ -82,6 +83,7 @@ def _part(cx: Context, node: ast.expr) -> Part | None:
 
 
 def _is_pair(cx: Context, node: ast.expr, depth: int) -> bool:
+    """One of the profile's `version-pairs`, such as `torch.cuda.get_device_capability()`."""
     if depth > _DEEPEST or node not in cx.outline.parents:
         return False
     for value in values_of(cx, node):
@@ -99,8 +101,8 @@ def _is_pair(cx: Context, node: ast.expr, depth: int) -> bool:
 
 
 def _other_tests_of(cx: Context, subject: ast.expr, conjunction: ast.AST) -> Iterator[ast.expr]:
-    """The comparisons of `subject` that are decided before, or beside, a conjunction."""
-    for test, _ in (*known_at(cx, conjunction), *beside(cx, conjunction)):
+    """Others that may make it right, as `major > 8` does in `major > 8 or major >= 8 and ...`."""
+    for test, _ in (*known_at(cx, conjunction), *known_from_operands(cx, conjunction)):
         for node in ast.walk(test):
             if isinstance(node, ast.Compare) and key_of(node.left) == key_of(subject):
                 yield node

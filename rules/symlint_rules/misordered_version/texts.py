@@ -68,7 +68,7 @@ def _is_version_text(cx: Context, node: ast.expr, depth: int = 0) -> bool:
 
 
 def _may_be_version(cx: Context, node: ast.expr, depth: int = 0) -> bool:
-    """By spelling alone, which spares most comparisons any analysis."""
+    """Whether it is spelled as a version may be: `"3.3"`, `x.__version__`. Needs no inference."""
     if last_name(node) in cx.profile.version_strings.last_names:
         return True
     match node:
@@ -102,6 +102,7 @@ def _may_hold_version(cx: Context, name: str, depth: int) -> bool:
 
 
 def _is_version_value(cx: Context, node: ast.expr, depth: int) -> bool:
+    """`"3.3"`, `triton.__version__.split(".")` or `str(torch.__version__)`."""
     scope, profile = cx.locator.scope_around(node), cx.profile
 
     def is_version(inner: ast.expr) -> bool:
@@ -128,11 +129,12 @@ def _is_version_value(cx: Context, node: ast.expr, depth: int) -> bool:
     if fact_about(cx, scope, named, profile.version_objects):
         return False
     return bool(fact_about(cx, scope, named, profile.version_strings)) and not any(
-        isinstance(atom, (t.Instance, t.Number)) for atom in cx.type_of(node, hinted=False)
+        isinstance(atom, (t.Instance, t.Number)) for atom in cx.type_of(node, weak_evidence=False)
     )
 
 
 def _is_formatted_version(cx: Context, pieces: list[ast.expr]) -> bool:
+    """`f"{major}.{minor}"`"""
     fields = [piece for piece in pieces if isinstance(piece, ast.FormattedValue)]
     if len(fields) != 2 or any(field.format_spec for field in fields):
         return False
@@ -143,7 +145,7 @@ def _is_text(cx: Context, node: ast.expr) -> bool:
     """Whether this is a plain string, or a display of them."""
     if isinstance(node, (ast.List, ast.Tuple)):
         return all(_is_text(cx, item) for item in node.elts)
-    return t.without_none(cx.type_of(node, hinted=False)) == t.STR
+    return t.without_none(cx.type_of(node, weak_evidence=False)) == t.STR
 
 
 def _names_an_architecture(cx: Context, node: ast.expr) -> bool:
@@ -153,6 +155,7 @@ def _names_an_architecture(cx: Context, node: ast.expr) -> bool:
 
 
 def _sort_wrongly(items: list[ast.expr]) -> bool:
+    """True of `["9.0", "10.0"]`, but not of `["8.0", "9.0"]`."""
     texts = [text for item in items if isinstance(text := getattr(item, "value", None), str)]
     if not all(_VERSION.fullmatch(text) for text in texts):
         return False

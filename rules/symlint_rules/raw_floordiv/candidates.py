@@ -1,4 +1,4 @@
-"""The functions of a file that may floor-divide, found in its text, which spares parsing it."""
+"""The functions of a file that may floor-divide, found in its text without parsing it."""
 
 import re
 
@@ -29,5 +29,6 @@ def dividing_functions(file: File) -> set[str]:
     names = {
         n for n, body in bodies if body.count(b"//") > body.count(b"://") or b"divmod(" in body
     }
-    names |= {name for name, body in bodies if not names.isdisjoint(_CALL.findall(body))}
+    if names:
+        names |= {name for name, body in bodies if not names.isdisjoint(_CALL.findall(body))}
     return {name.decode() for name in names}

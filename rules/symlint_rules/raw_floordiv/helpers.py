@@ -33,7 +33,7 @@ class HelperDivision(NamedTuple):
 
 
 def dividing_names(model: Model) -> set[str]:
-    """The names under which this file may call a helper that divides. Parses next to nothing."""
+    """The names under which this file may call a helper that divides. Imports are not parsed."""
     cx = model.context
     names = _dividing_in(cx, cx.module.path)
     names.update(
@@ -87,7 +87,11 @@ def _operands(node: _Division) -> list[ast.expr]:
 
 
 def division_in_helper(model: Model, call: ast.Call) -> HelperDivision | None:
-    """A `//` in the callee that is symbolic only because of what this call passes."""
+    """A `//` in the callee that is symbolic only because of what this call passes.
+
+    def half(n: int): return n // 2
+    half(node.get_numel())
+    """
     cx = model.context
     for function in _helpers(cx, cx.callee_at(call.func)):
         scope, site = function.scope, CallSite(call, cx.env_at(call), function.receiver)
@@ -139,7 +143,7 @@ def _made_symbolic(
 ) -> _Division | None:
     """A division that is symbolic in one call, and is not reported where it stands."""
     division = _symbolic(cx, node, cx.call_frame(function, site))
-    alone = cx.frame(function.scope, hinted=function.scope.module is cx.module)
+    alone = cx.frame(function.scope, weak_evidence=function.scope.module is cx.module)
     return division if division and not _symbolic(cx, node, alone) else None
 
 

@@ -28,7 +28,10 @@ class Shadow(NamedTuple):
 
 
 def shadows(model: Model, node: ast.Call | ast.MatchClass) -> list[Shadow]:
-    """One for each tested class, or none unless all are shadowed."""
+    """For `elif isinstance(x, bool):` after `if isinstance(x, int):`, that `int` takes `bool`.
+
+    There is one for each tested class, or none unless all are shadowed.
+    """
     test = model.class_test(node) if _opens_a_branch(model.context, node) else None
     failed = _failed_before(model.context, test) if test else []
     found = []
@@ -70,7 +73,7 @@ def _failed_before(cx: Context, test: ClassTest) -> list[FailedTest]:
 
 
 def _may_be_tested_earlier(cx: Context, test: ClassTest, place: Place) -> bool:
-    """By spelling alone, which spares most functions their flow graphs."""
+    """Whether `isinstance(x, ...)` is written earlier in the scope. If not, no flow is needed."""
     for mention in cx.outline.mentions("isinstance", cx.locator.scope_around(test.node).node):
         if start_of(mention) >= start_of(test.node):
             break
@@ -81,6 +84,7 @@ def _may_be_tested_earlier(cx: Context, test: ClassTest, place: Place) -> bool:
 
 
 def _failed_calls(scope: Scope, flow: Node | None, place: Place) -> Iterator[ast.Call]:
+    """The `isinstance` tests of a place that failed on the way here, since it was last assigned."""
     keys, graph = (place.key, *place.parts), scope.graph
     serials = [
         binding.serial

@@ -1,4 +1,4 @@
-"""What SYM101 to SYM105 share: is a division symbolic, and when is its fix safe?"""
+"""What the rules on `//` and `%` share: is a division symbolic, and when is its fix safe?"""
 
 import ast
 from collections.abc import Sequence
@@ -58,13 +58,14 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
 
 def symbolic_remainder(model: Model, code: Code) -> Division | None:
     division = symbolic_division(model, code)
-    # Of an unknown `a`, only what happens to `a % b` shows that it is not a format string.
+    # With an unknown `a`, `a % size` may format a string. A use such as `== 0` shows it does not.
     if division and model.value(division.dividend).is_unknown and division.severity == "warning":
         return None
     return division
 
 
 def _judge_operands(model: Model, fixer: Fixer, division: Division) -> None:
+    """Mark the fix unsafe or impossible where the compiler's function differs from the operator."""
     left, right = model.value(division.dividend), model.value(division.divisor)
     if left.may_be_fractional or right.may_be_fractional:
         fixer.impossible("an operand may not be an integer, and the replacement takes integers")

@@ -43,6 +43,7 @@ def _is_spelled_out(cx: Context, node: ast.expr) -> bool:
 
 
 def mention_of(cx: Context, node: ast.expr, depth: int = 0) -> Mention:
+    """A call `Max(a, b)`, a value as in `reduce(Max, xs)`, or a test such as `e.has(Max)`."""
     parents = cx.outline.parents
     whole: ast.AST = node
     while isinstance(parents[whole], (ast.Tuple, ast.Starred, ast.BinOp)):

@@ -9,6 +9,8 @@ from symlint.profiles.names import Reference
 from symlint.syntax.nodes import unstarred
 from symlint_rules.shared import division
 
+_CONNECTIVES = ("sympy.And", "sympy.Or", "sympy.Not")
+
 
 class Equation(NamedTuple):
     comparison: ast.Compare
@@ -85,7 +87,8 @@ def _equations_in(model: Model, node: ast.expr, seen: set[ast.expr]) -> Iterator
 
 
 def is_connective(model: Model, code: Code) -> bool:
-    return any(model.calls(code, f"sympy.{name}") for name in ("And", "Or", "Not"))
+    node = model.site(code)
+    return isinstance(node, ast.Call) and model.qualified_name(node.func) in _CONNECTIVES
 
 
 def _arguments(call: ast.Call) -> list[ast.expr]:

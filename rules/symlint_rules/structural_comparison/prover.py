@@ -1,4 +1,4 @@
-"""Whether the profile's prover can be called at some place."""
+"""What surrounds the place of a proof: whether the prover can be called there, and any `not`."""
 
 import ast
 from collections import defaultdict

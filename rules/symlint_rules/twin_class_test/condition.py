@@ -12,6 +12,7 @@ Missing = dict[Code, dict[str, Reference]]
 
 
 def tests_without_twins(model: Model, node: ast.Name | ast.Attribute) -> Missing:
+    """`e.has(sympy.Max)`, unless the function tests `e` for the compiler's `Max` too."""
     tests = (
         twins.mention_of(model.context, node).tests if twins.class_with_twin(model, node) else ()
     )
@@ -41,7 +42,7 @@ def _missing_twins(model: Model, test: Code) -> dict[str, Reference]:
 
 
 def _classes_for(model: Model, twin: Reference) -> list[NamedClass]:
-    """Those of which a test must name one. None if the twin is a function."""
+    """The classes of which a test must name one. Empty if the twin is a function."""
     cx, signed = model.context, model.profile.signed_mod
     references = [twin, signed] if signed and twin == model.profile.mod else [twin]
     symbols = [cx.resolver.dotted(reference.dotted) for reference in references]

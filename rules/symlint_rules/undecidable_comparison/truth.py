@@ -1,4 +1,4 @@
-"""Where Python needs a plain answer from a sympy value, and whether the code provides for it."""
+"""Whether a comparison is tested for truth, and whether a symbol is likely to make that raise."""
 
 import ast
 
@@ -14,6 +14,7 @@ _SYMBOL_TESTS = NUMBER_FLAGS | {"free_symbols", "Integer", "Number"}
 
 
 def is_tested_for_truth(cx: Context, comparison: ast.Compare) -> bool:
+    """`if n > 4:`, `n > 4 and ...` or `0 < n < 4`, but not `return n > 4`."""
     match cx.outline.parents[comparison]:
         case _ if len(comparison.ops) > 1:
             return True
@@ -23,6 +24,7 @@ def is_tested_for_truth(cx: Context, comparison: ast.Compare) -> bool:
 
 
 def catches_type_error(cx: Context, node: ast.AST) -> bool:
+    """Whether the node is in a `try` with `except TypeError:`, or with a wider handler."""
     for ancestor in cx.outline.ancestors(node):
         if isinstance(ancestor, ast.Try) and node in ancestor.body:
             caught = [getattr(h.type, "elts", [h.type]) for h in ancestor.handlers]
@@ -33,7 +35,7 @@ def catches_type_error(cx: Context, node: ast.AST) -> bool:
 
 
 def follows_a_test_for_symbols(cx: Context, node: ast.AST) -> bool:
-    """Whether the way here depends on whether some value, not always this one, is symbolic."""
+    """Whether the node comes after a test such as `if x.free_symbols:`, of any value `x`."""
     profile = cx.profile
     tables = profile.concrete_tests, profile.symbolic_tests, profile.dynamic_shape_tests
     names = _SYMBOL_TESTS.union(*(table.last_names for table in tables))
@@ -45,10 +47,10 @@ def follows_a_test_for_symbols(cx: Context, node: ast.AST) -> bool:
 
 
 def has_firm_evidence(cx: Context, node: ast.expr) -> bool:
-    """Whether more speaks for a symbol than that a sympy function is handed the value.
+    """Whether there is good reason to expect a symbol, such as `n = node.get_numel()`.
 
-    Plain numbers are handed to those all the time. And an annotation that names a class of numbers
-    is taken at its word.
+    A call `sympy.Max(n, 1)` is no such reason, since plain numbers are often passed to sympy.
+    Nor is the annotation `n: sympy.Integer`, which this rule takes at its word.
     """
     return any(t.is_symbolic(atom) and _is_firm(cx, atom) for atom in t.leaves(cx.type_of(node)))
 

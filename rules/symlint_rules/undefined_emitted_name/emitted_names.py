@@ -14,7 +14,7 @@ from symlint.workspace.questions import files_in
 from symlint_rules.undefined_emitted_name.headers import ANY_NAME, SUFFIXES, declared_names
 
 _NAME_CHARACTERS = f"{ascii_letters}{digits}_."
-_FILLED_IN = "{%$#"  # what starts a field, however the string is formatted, or pastes in a macro
+_FILLED_IN = "{%$#"  # `name_{x}`, `name_%s`, `name_$x`, and `name_##x` in a macro
 
 
 class EmittedName(NamedTuple):
@@ -32,6 +32,7 @@ def prefixes(cx: Context) -> list[str]:
 
 
 def undefined_names(model: Model, string: ast.expr) -> list[EmittedName]:
+    """`maximun` in `f"triton_helpers.maximun({a}, {b})"`."""
     names = dict.fromkeys(_within(model.context, string))
     return [name for name in names if not _is_defined(model.context, name)]
 
@@ -40,7 +41,7 @@ def _within(cx: Context, string: ast.expr) -> Iterator[EmittedName]:
     pieces = string.values if isinstance(string, ast.JoinedStr) else [string]
     for piece in pieces:
         text = getattr(piece, "value", None)
-        if not isinstance(text, str) or not any(prefix in text for prefix in prefixes(cx)):
+        if not isinstance(text, str) or not any(map(text.__contains__, prefixes(cx))):
             continue
         parent = cx.outline.parents[string]
         if isinstance(parent, ast.Expr):  # a docstring
@@ -58,7 +59,7 @@ def _within(cx: Context, string: ast.expr) -> Iterator[EmittedName]:
 
 
 def _is_foreign(cx: Context, before: str, prefix: str) -> bool:
-    """Whether the text before a module's name makes it a namesake in another package."""
+    """`other.triton_helpers.f` names a module of the same name in another package."""
     module = cx.profile.emitted_modules.get(prefix[:-1], "")
     qualifier = before[len(before.rstrip(_NAME_CHARACTERS)) :].lstrip(".")
     return bool(module) and not f".{module}.".endswith(f".{qualifier}{prefix}")
@@ -76,7 +77,7 @@ def _is_defined(cx: Context, emitted: EmittedName) -> bool:
 
 @once_per_file
 def defined_under(cx: Context, prefix: str) -> frozenset[str]:
-    """Holds ANY_NAME if the definitions are out of sight."""
+    """Holds ANY_NAME if the definitions cannot be found, or cannot all be listed."""
     names = _in_module(cx, prefix[:-1]) if prefix.endswith(".") else _in_headers(cx, prefix[:-2])
     return frozenset(names or [ANY_NAME])
 
