@@ -44,7 +44,8 @@ def _misspelt(model: Model, call: ast.Call) -> dict[str, str]:
     """`{"is_integer": "integer"}` for `sympy.Symbol("n", is_integer=True)`."""
     keywords = (keyword.arg for keyword in call.keywords if keyword.arg)
     meant = {keyword: name for keyword in keywords if (name := _meant_by(model, keyword))}
-    return meant if meant and model.fact(call.func, model.profile.symbol_makers) else {}
+    makes_symbols = bool(meant and model.fact(call.func, model.profile.symbol_makers))
+    return meant if makes_symbols else {}
 
 
 def _meant_by(model: Model, keyword: str) -> str | None:
