@@ -11,6 +11,7 @@ import importlib.util
 import json
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,16 +29,20 @@ _Shelf = dict[str, list[Any]]
 def _own_code() -> str:
     """A digest of symlint, its rules, and the versions of what they run on."""
     parts = [sys.version.encode()]
-    for package, pattern in (
-        ("symlint", "**/*"),
-        ("symlint_rules", "**/*"),
-        ("libcst", "_version.py"),
-    ):
-        spec = importlib.util.find_spec(package)
-        for folder in (spec and spec.submodule_search_locations) or ():
-            files = sorted(Path(folder).glob(pattern))
-            parts += [file.read_bytes() for file in files if file.suffix in (".py", ".toml")]
+    files = [os.path.join(folder, "_version.py") for folder in _folders_of("libcst")]
+    for root in (*_folders_of("symlint"), *_folders_of("symlint_rules")):
+        for folder, inner, names in os.walk(root):
+            inner[:] = set(inner) - {"__pycache__"}
+            files += [os.path.join(folder, n) for n in names if n.endswith((".py", ".toml"))]
+    for path in sorted(files):
+        with contextlib.suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
+            parts.append(file.read())
     return digest_of(b"\0".join(parts))
+
+
+def _folders_of(package: str) -> Iterable[str]:
+    spec = importlib.util.find_spec(package)
+    return (spec and spec.submodule_search_locations) or ()
 
 
 @functools.cache

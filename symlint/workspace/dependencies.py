@@ -91,16 +91,21 @@ class Dependencies:
 def revalidated(workspace: Workspace, records: list[Record]) -> list[Record] | None:
     """The records with their states brought up to date, or None if an answer has changed."""
     current = []
-    for subject, path, state, answers in records:
-        now = workspace.once(_state, _SUBJECTS[subject], path)
-        if (not now or now != state) and any(
-            workspace.once(_answer, question_named(name), path, tuple(arguments))[1] != answer
-            for name, rows in answers.items()
-            for answer, *arguments in rows
-        ):
+    for record in records:
+        now = workspace.once(_state, _SUBJECTS[record.subject], record.path)
+        if (not now or now != record.state) and not _answers_stand(workspace, record):
             return None
-        current.append(Record(subject, path, now, answers))
+        current.append(record if now == record.state else record._replace(state=now))
     return current
+
+
+def _answers_stand(workspace: Workspace, record: Record) -> bool:
+    for name, rows in record.answers.items():
+        question = question_named(name)
+        for answer, *arguments in rows:
+            if workspace.once(_answer, question, record.path, tuple(arguments))[1] != answer:
+                return False
+    return True
 
 
 def _state(workspace: Workspace, about: type[Subject], path: str) -> str:

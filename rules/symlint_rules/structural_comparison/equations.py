@@ -1,7 +1,8 @@
 """The remainders and the equations on which SYM103 looks for `==`."""
 
 import ast
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from symlint.model import Code, Model
@@ -57,8 +58,11 @@ def _is_remainder(model: Model, node: ast.expr) -> bool:
 
 def equations_for_prover(model: Model, call: ast.Call) -> list[Equation]:
     """`size == 4` in `known(size == 4 and ...)`, also through variables and `sympy.And`."""
-    equations = []
-    for comparison in (c for each in _arguments(call) for c in _equations_in(model, each, set())):
+    # Resolving a callee parses its module. So first see whether any call leads to an equation.
+    if not any(_equations_in(model, call, set(), lambda _: True)):
+        return []
+    equations, enters = [], functools.partial(is_connective, model)
+    for comparison in (c for a in _arguments(call) for c in _equations_in(model, a, set(), enters)):
         symbolic = [
             side for side in model.operands(comparison) if model.value(side).may_be_symbolic
         ]
@@ -67,7 +71,9 @@ def equations_for_prover(model: Model, call: ast.Call) -> list[Equation]:
     return equations if role and role.takes_relation and not model.is_exempt(call) else []
 
 
-def _equations_in(model: Model, node: ast.expr, seen: set[ast.expr]) -> Iterator[ast.Compare]:
+def _equations_in(
+    model: Model, node: ast.expr, seen: set[ast.expr], enters: Callable[[ast.Call], bool]
+) -> Iterator[ast.Compare]:
     for value in model.values_behind(node):
         if value in seen:
             continue
@@ -78,12 +84,12 @@ def _equations_in(model: Model, node: ast.expr, seen: set[ast.expr]) -> Iterator
                 parts = values
             case ast.UnaryOp(ast.Not(), operand):
                 parts = [operand]
-            case ast.Call() if is_connective(model, value):
+            case ast.Call() if enters(value):
                 parts = _arguments(value)
             case ast.Compare(ops=[ast.Eq() | ast.NotEq()]):
                 yield value
         for part in parts:
-            yield from _equations_in(model, part, seen)
+            yield from _equations_in(model, part, seen, enters)
 
 
 def is_connective(model: Model, code: Code) -> bool:
