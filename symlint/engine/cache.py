@@ -61,7 +61,7 @@ class Cache:
         workspace.summaries_of = self._summaries_of
 
     def _key(self, path: str, analysis: Analysis) -> tuple[str, str]:
-        # The tree settles the module's name, so a file that joins another starts afresh.
+        # A new `__init__.py` can change a module's dotted name, and so its findings.
         return self._workspace.locate(path).tree or "", _settings_key(analysis)
 
     def _shelf(self, key: tuple[str, str]) -> _Shelf:

@@ -96,7 +96,7 @@ class _FileCheck:
     def _model(self, profile: Profile, outline: Outline) -> Model:
         module, analysis = self._module, self._analysis
         folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
-        resolver = Resolver(self._dependencies, profile, folders[0], folders[1], module, outline)
+        resolver = Resolver(self._dependencies, profile, folders[0], folders[1], module)
         return Model(Inference(module, outline, resolver, profile))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:

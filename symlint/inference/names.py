@@ -12,7 +12,6 @@ from symlint.inference.types import Named, Namespace
 from symlint.profiles import Profile
 from symlint.source.type_parameters import type_parameters
 from symlint.syntax.flow import Binding, How
-from symlint.syntax.outline import Outline
 from symlint.syntax.scopes import Module, Scope
 from symlint.workspace.dependencies import Dependencies
 from symlint.workspace.files import is_environment
@@ -58,7 +57,6 @@ class Resolver:
         search_path: Sequence[str],
         environments: Sequence[str],
         checked: Module,
-        outline: Outline,
     ) -> None:
         self.dependencies = dependencies
         self.unresolved: set[str] = set()
@@ -68,7 +66,6 @@ class Resolver:
         self._search_path = search_path
         self._environments = environments
         self._checked = checked
-        self._outline = outline
         self._modules: dict[tuple[str, str], Namespace | Named] = {}
         self._members: dict[tuple[Namespace, str], Symbol] = {}
         self._canonical: dict[str, str] = {}
@@ -89,8 +86,6 @@ class Resolver:
         return self._lookups[key]
 
     def _lookup(self, scope: Scope, name: str) -> Symbol:
-        if scope.module is self._checked and not self._outline.is_bound_locally(name):
-            scope = scope.module.scope
         current: Scope | None = scope
         while current is not None:
             if current is scope or not current.is_class:

@@ -8,7 +8,7 @@ _NONE = frozenset[str]()
 
 
 def type_parameters(node: ast.AST) -> frozenset[str]:
-    """Those that a definition declares, or whose header or alias value holds this node."""
+    """Of a definition, those it declares. Of a name in its header, those in scope there."""
     return getattr(node, _ATTRIBUTE, _NONE)
 
 

@@ -86,7 +86,7 @@ def _directives(source: Source, statements: Statements) -> Iterator[Directive]:
     for comment, text in source.comments():
         for match in _DIRECTIVE.finditer(text):
             if text.count("`", 0, match.start()) % 2 and "`" in text[match.end() :]:
-                continue  # quoted, not meant
+                continue  # in backticks, so the comment only mentions it
             line, start = comment.start
             span = Span(line, start + match.start(), line, start + match.end())
             words = split_commas((match[1] or "").split())

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from symlint.source.type_parameters import type_parameters
 from symlint.syntax.nodes import CHILD_FIELDS, end_of, key_of, last_name, start_of
 
 N = TypeVar("N", bound=ast.AST)
@@ -130,27 +129,6 @@ class Outline:
     def calls(self, name: str) -> list[ast.Call]:
         """The calls of `name(...)` and `anything.name(...)`."""
         return self.calls_by_name.get(name, [])
-
-    def is_bound_locally(self, name: str) -> bool:
-        """Whether any function or class of the file may bind a name. If none does, it is global."""
-        return name in self.assigned_names or name in self._declared_locally
-
-    @cached_property
-    def _declared_locally(self) -> set[str | None]:
-        """The names that are bound without a `Name` node."""
-        parents = self.parents
-        names: set[str | None] = {node.arg for node in self.all(ast.arg)}
-        names.update(node.rest for node in self.all(ast.MatchMapping))
-        for kind in (ast.ExceptHandler, ast.MatchAs, ast.MatchStar):
-            names.update(node.name for node in self._by_kind.get(kind, ()))
-        for definition in (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef):
-            nodes = self._by_kind.get(definition, ())
-            names.update(node.name for node in nodes if type(parents[node]) is not ast.Module)
-            names.update(*map(type_parameters, nodes))
-        for alias in self.all(ast.alias):
-            if type(parents[parents[alias]]) is not ast.Module:
-                names.add(alias.asname or alias.name.partition(".")[0])
-        return names
 
     def with_operator(self, kind: type[N], operator: type[ast.AST]) -> list[N]:
         """The operations, or the comparisons, in which an operator occurs."""

@@ -49,8 +49,7 @@ class Module:
         self.location = location
         self.name = location.name
         self.reads: set[tuple[str, str]] | None = None
-        """Each a scope's path and a name in it, or WHOLE_FILE. A check of another file puts
-        a set here."""
+        """Each a scope's path and a name in it, or WHOLE_FILE. None while nothing is recorded."""
         self._source = source
         self.scope = Scope(source.tree, None, self, source)
 

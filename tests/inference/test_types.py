@@ -23,7 +23,7 @@ def revealed(path, seed):
     module = workspace.load(str(path))
     profile = ProfileChoice("inductor").resolve("", bool)
     outline = Outline(module.source.tree)
-    resolver = Resolver(Dependencies(workspace, module.path), profile, (), (), module, outline)
+    resolver = Resolver(Dependencies(workspace, module.path), profile, (), (), module)
     inference = Inference(module, outline, resolver, profile)
     calls = list(outline.calls("reveal"))
     random.Random(seed).shuffle(calls)
