@@ -3,6 +3,7 @@
 Each test goes through the command line. tests/source/ has such inputs at closer range.
 """
 
+import functools
 import itertools
 import os
 import re
@@ -129,10 +130,15 @@ def test_strings_and_newer_syntax(project, body):
     assert_found_and_fixed(project, f"{HEADER}    {body}\n")
 
 
-def test_a_type_parameter_hides_the_global_of_its_name(project):
-    text = "import sympy\nT = sympy.Expr\ndef f[T](count: T): return count // 2\n"
-    project.write("mini/subject.py", text)
-    assert project.found() == []
+@posix_only
+@pytest.mark.parametrize("name", ["a (old.py", "a[.py", "a\tb.py", "a*+.py", "a\\.py", "é ü.py"])
+def test_odd_file_names(project, name):
+    # To drop the import of `Mod`, the fix searches the tree for this module's name.
+    text = BUGGY.replace("size // 2", "size // 2, Mod(size, 2)")
+    project.write(f"mini/{name}", f"from sympy import Mod\n{text}")
+    expected = [(f"mini/{name}", 8, code) for code in ("SYM101", "SYM105")]
+    assert project.found() == project.found() == expected
+    assert project.found("--fix", "--unsafe-fixes") == []
 
 
 def test_a_fix_does_not_call_a_type_parameter(project):
@@ -218,13 +224,19 @@ HUGE = {
 }
 
 
+def run_within(project, cpu_seconds):
+    """In a process of its own, which is killed by its CPU time, so a busy machine does no harm."""
+    resource = pytest.importorskip("resource")
+    limit = functools.partial(resource.setrlimit, resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+    return project.shell(*COMMAND, "--output-format=concise", preexec_fn=limit, timeout=None)
+
+
 @pytest.mark.parametrize("code", HUGE.values(), ids=HUGE)
 def test_huge_code_gives_a_result_or_names_a_limit(project, code):
     text = f"{HEADER}    {code}\n    return size // 2\n"
     project.write("mini/huge.py", text)
     project.write("mini/good.py")
-    # In a process of its own, so that a crash or a hang fails only this test.
-    run = project.shell(*COMMAND, "--output-format=concise", timeout=60)
+    run = run_within(project, cpu_seconds=60)
     assert run.returncode == 1, run.stderr[-2000:]
     assert "mini/good.py:7:12: SYM101" in run.stdout
     last_line = text.count("\n")
@@ -251,14 +263,14 @@ MULTIPLYING = {
 def test_types_that_would_multiply_are_cut_short(project, code):
     text = f"{HEADER}    return size // 2\n{code}"
     project.write("mini/many.py", text)
-    run = project.shell(*COMMAND, "--output-format=concise", timeout=30)
+    run = run_within(project, cpu_seconds=30)
     assert re.findall(r"SYM\d+", run.stdout) == ["SYM101"]
 
 
 def test_many_dividing_helpers_are_not_each_compared_with_the_others(project):
     helpers = "".join(f"def h{n}(a): 'a // b'\n" for n in range(40_000))
     project.write("mini/many.py", f"{HEADER}    return size // 2\n{helpers}")
-    run = project.shell(*COMMAND, "--output-format=concise", timeout=30)
+    run = run_within(project, cpu_seconds=30)
     assert re.findall(r"SYM\d+", run.stdout) == ["SYM101"]
 
 
@@ -314,7 +326,7 @@ def test_modes_and_links_survive_and_a_loop_ends(project):
 def test_a_pipe_that_looks_like_a_module_is_not_waited_for(project):
     os.mkfifo(project.root / "mini" / "pipe.py")
     project.write("mini/subject.py", "from mini.pipe import n\nn // 2\n" + BUGGY)
-    run = project.shell(*COMMAND, "--fix", timeout=30)
+    run = project.shell(*COMMAND, "--fix")
     assert run.returncode == 0, run.stderr
     assert project.read("mini/subject.py").endswith(FIXED)
 

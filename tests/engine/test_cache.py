@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -281,6 +282,17 @@ def test_concurrent_runs_share_a_cache_and_a_cached_run_imports_no_libcst(user):
     assert any("libcst" in finished.stderr for finished in runs)
     assert "libcst" not in runs[-1].stderr
     assert not any("| sympy" in finished.stderr for finished in runs)
+
+
+def test_a_cached_run_of_every_rule_imports_no_libcst(project):
+    project.write("symlint.toml", 'profile = "inductor"\n')
+    shutil.copytree(harness.FIXTURES / "rules", project.root / "rules")
+    command = [sys.executable, "-X", "importtime", "-m", "symlint", "--output-format=json"]
+    cold, warm = (project.shell(*command, "--select=ALL") for _ in range(2))
+    found = {finding["code"] for finding in json.loads(cold.stdout)}
+    assert found >= harness.ALL_CODES - {"SYM900", "SYM901"}
+    assert warm.stdout == cold.stdout
+    assert ("libcst" in cold.stderr, "libcst" in warm.stderr) == (True, False)
 
 
 # Each file is a list of slots, and an edit picks another variant for one slot.

@@ -1,12 +1,12 @@
 """Spans, comments and self-documenting fields."""
 
 import ast
-import time
+from unittest import mock
 
 import pytest
 
 from symlint.findings import Span
-from symlint.source import Source
+from symlint.source import Source, lines
 
 # Each is valid on Python 3.11, and holds `a // b` at least once.
 PLACES = [
@@ -103,11 +103,7 @@ def test_columns_count_characters():
 
 
 def test_a_long_line_is_not_read_again_for_each_span():
-    def seconds(separator):
-        source = Source(f"[{separator.join(['é'] * 10_000)}]{' ' * 1_000_000}".encode())
-        names = nodes(source, ast.Name)
-        start = time.process_time()
-        assert {source.segment(source.span(name)) for name in names} == {"é"}
-        return time.process_time() - start
-
-    assert seconds(", ") < 10 * seconds(",\n")
+    source = Source(f"[{', '.join(['é'] * 1000)}]".encode())
+    with mock.patch.object(lines, "_NON_ASCII", mock.Mock(wraps=lines._NON_ASCII)) as pattern:
+        assert {source.segment(source.span(name)) for name in nodes(source, ast.Name)} == {"é"}
+    assert pattern.finditer.call_count == 1
