@@ -14,6 +14,8 @@ from releases import labels
 from symlint import catalogue
 from symlint.profiles import Profile, ProfileChoice
 from symlint.profiles.profile import TYPE_WORDS
+from symlint.workspace.dependencies import Dependencies
+from symlint.workspace.files import Workspace
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
@@ -62,7 +64,7 @@ def test_the_accuracy_table_counts_the_verdicts(rule):
 
 
 def test_the_rule_of_the_tutorial_works(tmp_path, monkeypatch):
-    row, module, fixture = documented_blocks("writing-a-rule.md", "python")
+    row, module, _, fixture = documented_blocks("writing-a-rule.md", "python")
     rule = eval(row, {"RuleInfo": catalogue.RuleInfo})
     monkeypatch.setattr(catalogue, "RULES", (rule,))
     monkeypatch.setitem(sys.modules, rule.module, types.ModuleType(rule.module))
@@ -72,3 +74,12 @@ def test_the_rule_of_the_tutorial_works(tmp_path, monkeypatch):
     assert [f"{f.code} {f.fix.safety}" for f in findings] == re.findall("# expect: (.*)", fixture)
     [change] = harness.fix(paths, settings).changes
     assert b"yield node.get_numel()  #" in change.after
+
+
+def test_the_question_of_the_tutorial_works(tmp_path):
+    names = {"__name__": "searches"}
+    exec(documented_blocks("writing-a-rule.md", "python")[2], names)
+    [path] = harness.write_tree(tmp_path, {"a.py": "def __round__(self): ..."})
+    ask = Dependencies(Workspace({}), str(path)).ask
+    assert ask(names["defines_method"], str(tmp_path), "__round__")
+    assert not ask(names["defines_method"], str(tmp_path), "__floor__")
