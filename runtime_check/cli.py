@@ -1,28 +1,23 @@
 """The command line of `symlint-verify` and `python -m runtime_check`."""
 
 import os
-import shlex
+import re
 import signal
 import sys
-import tempfile
-import time
 import traceback
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from runtime_check import changes, scenarios
+from runtime_check import scenarios
 from runtime_check.errors import VerifyError
-from runtime_check.overlay import INSTALL_HINT, build_overlay, installed_torch
 from runtime_check.report.document import json_report
 from runtime_check.report.folder import write_report
 from runtime_check.report.terminal import terminal_report
-from runtime_check.results import Machine, Mode, Plan, Run
-from runtime_check.runner import Setup, run_scenarios, survey
 from runtime_check.verdicts import exit_status
+from runtime_check.verification import Options, pick_mode, program_names, verify
+
+__all__ = ["main", "pick_mode"]
 
 _MOST_DEFAULT_JOBS = 16  # Each job holds its own CUDA context.
 _EPILOG = f"""\b
@@ -30,8 +25,17 @@ Run by default: {", ".join(list(scenarios.DEFAULT)[:3])},
   {", ".join(list(scenarios.DEFAULT)[3:])}.
 Probes: {", ".join(scenarios.PROBES)}.
 
-Exit status: 0 if nothing regressed; 1 if a scenario regressed or failed before the change; 2 if
-the check could not be made."""
+Exit status: 0 if nothing regressed; 1 if a program is worse, or a scenario regressed or failed
+before the change; 2 if the check could not be made."""
+
+
+def _pattern(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> re.Pattern[str] | None:
+    try:
+        return None if text is None else re.compile(text)
+    except (re.error, OverflowError) as error:
+        raise click.BadParameter(f"{text} is not a regular expression: {error}") from error
 
 
 @click.command(epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]})
@@ -49,6 +53,13 @@ the check could not be made."""
     multiple=True,
     help="A built-in scenario or probe, or a Python file of your own. Repeatable.",
 )
+@click.option(
+    "--corpus", is_flag=True, help="Compare over a thousand programs. Scenarios run only if named."
+)
+@click.option(
+    "--match", metavar="REGEX", callback=_pattern, help="Only the programs whose names match."
+)
+@click.option("--list", "only_list", is_flag=True, help="Print the programs' names, and stop.")
 @click.option("--unsafe-fixes", is_flag=True, help="Apply symlint's unsafe fixes too.")
 @click.option(
     "--select",
@@ -60,6 +71,11 @@ the check could not be made."""
     "--patch",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Verify this unified diff (a/torch/..., b/torch/...) in place of symlint's fixes.",
+)
+@click.option(
+    "--base",
+    metavar="REF",
+    help="Verify the working tree of the importable torch against this git revision.",
 )
 @click.option(
     "--device",
@@ -79,116 +95,91 @@ the check could not be made."""
 @click.option(
     "--report",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
-    help="Write a Markdown summary, a chart and the kernels' diffs to this folder.",
+    help="Write a Markdown summary, the code's diffs and verified.diff to this folder.",
 )
 @click.option(
     "--jobs",
     "-j",
     type=click.IntRange(min=1),
     metavar="N",
-    help=f"How many sides compile at once. [default: the cores, at most {_MOST_DEFAULT_JOBS}]",
+    help=f"How many processes compile at once. [default: the cores, at most {_MOST_DEFAULT_JOBS}]",
 )
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, max=10**6, min_open=True),
     metavar="SECONDS",
-    default=600,
-    help="The time limit of each side's process. [default: 600]",
+    help="The time limit of each step of a program, and of each side of a scenario. "
+    "[default: 180 and 600]",
 )
+@click.option(
+    "--cache-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="SYMLINT_CACHE_DIR",
+    metavar="DIR",
+    help="Keep the unchanged side's results in DIR. [default: ~/.cache/symlint]",
+)
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 @click.version_option(package_name="symlint", message="symlint-verify %(version)s")
 def _command(
     mode: str,
     chosen: tuple[str, ...],
+    corpus: bool,
+    match: re.Pattern[str] | None,
+    only_list: bool,
     unsafe_fixes: bool,
     select: tuple[str, ...],
     patch: Path | None,
+    base: str | None,
     devices: tuple[str, ...],
     strict: bool,
     json_file: Path | None,
     report: Path | None,
     jobs: int | None,
-    timeout: float,
+    timeout: float | None,
+    cache_dir: Path | None,
+    no_cache: bool,
 ) -> int:
-    """Compile the same programs with the installed torch before and after symlint's fixes, and
-    compare the kernels, their results and their speed. The installed torch is never changed."""
-    if patch and (unsafe_fixes or select):
-        raise click.UsageError("--patch replaces symlint's fixes: drop --unsafe-fixes and --select")
-    sources = list(dict.fromkeys(map(scenarios.resolve, chosen or scenarios.DEFAULT)))
-    package = installed_torch()
-    change = changes.from_patch(package, patch) if patch else None
-    for folder in filter(None, (json_file and json_file.parent, report)):
-        folder.mkdir(parents=True, exist_ok=True)  # A bad path should not cost a whole run.
-    jobs = jobs or min(_cores(), _MOST_DEFAULT_JOBS)
-    started = time.monotonic()
-
-    def progress(message: str) -> None:
-        click.echo(f"{time.monotonic() - started:4.0f} s  {message}", err=True)
-
-    with tempfile.TemporaryDirectory(prefix="symlint-verify-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name)
-        before, after = scratch / "before", scratch / "after"
-        build_overlay(package, {}, before)
-        machine, plans = survey(before, scratch, sources, devices)
-        picked = pick_mode(mode, machine, plans)
-        plans = _with_devices(plans, devices, picked)
-        _reject_repeated_names(plans)
-        found = machine.gpu or "no GPU found"
-        progress(f"mode {picked} ({found}), torch {machine.torch} in {package}")
-        if change is None:
-            progress("linting torch")
-            rules = [rule.strip() for each in select for rule in each.split(",") if rule.strip()]
-            change = changes.from_symlint(
-                package, select=rules if select else None, unsafe=unsafe_fixes, jobs=jobs
-            )
-        progress(f"compiling before and after {change.description}")
-        build_overlay(package, change.contents, after)
-        setup = Setup(before, after, scratch, picked, jobs, timeout, progress)
-        results = run_scenarios(plans, setup)
-
-    run = Run(
-        picked,
-        machine,
-        shlex.join(["symlint-verify", *sys.argv[1:]]),
-        change.description,
-        sorted(map(str, change.contents)),
-        change.diff(package),
-        results,
+    """Compile the same programs with the installed torch before and after a change, compare the
+    code, its results and its speed, and name the lines that made a difference. The change is
+    symlint's fixes, a patch, or a working tree. The installed torch is never written to."""
+    if patch and base is not None:
+        raise click.UsageError("--patch and --base each name a change: give one")
+    if (patch or base is not None) and (unsafe_fixes or select):
+        option = "--patch" if patch else "--base"
+        raise click.UsageError(
+            f"{option} replaces symlint's fixes: drop --unsafe-fixes and --select"
+        )
+    rules = [rule.strip() for each in select for rule in each.split(",") if rule.strip()]
+    cache = cache_dir or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "symlint")
+    options = Options(
+        mode=mode,
+        scenarios=chosen,
+        corpus=corpus,
+        match=match,
+        unsafe_fixes=unsafe_fixes,
+        select=rules if select else None,
+        patch=patch,
+        base=base,
+        devices=devices,
+        jobs=jobs or min(_cores(), _MOST_DEFAULT_JOBS),
+        timeout=timeout,
+        cache=None if no_cache else cache,
+        wants_verified=report is not None,
     )
+    if only_list:
+        click.echo("\n".join(program_names(options)))
+        return 0
+    for folder in filter(None, (json_file and json_file.parent, report, cache_dir)):
+        folder.mkdir(parents=True, exist_ok=True)  # A bad path should not cost a whole run.
+    run = verify(options)
     click.echo(terminal_report(run))
     if json_file:
         json_file.write_text(json_report(run), encoding="utf-8")
     if report:
         write_report(run, report)
-    return exit_status((result.judgement.verdict for result in results), strict=strict)
-
-
-def pick_mode(asked: str, machine: Machine, plans: Sequence[Plan]) -> Mode:
-    if asked == "gpu" and machine.gpu is None:
-        missing = (
-            "Install an NVIDIA driver on a machine with a GPU, or use --mode codegen"
-            if machine.cuda
-            else f"torch {machine.torch} is not a CUDA build. {INSTALL_HINT}"
-        )
-        raise VerifyError(f"--mode gpu needs a GPU, and torch finds none. {missing}")
-    if any(plan.compiles for plan in plans):
-        if machine.cuda is None:
-            raise VerifyError(f"torch {machine.torch} is not a CUDA build. {INSTALL_HINT}")
-        if machine.triton is None:
-            raise VerifyError("triton is not installed. Install it: pip install triton")
-    return "gpu" if machine.gpu and asked != "codegen" else "codegen"
-
-
-def _with_devices(plans: list[Plan], devices: Sequence[str], mode: Mode) -> list[Plan]:
-    if devices and not any(plan.per_device for plan in plans):
-        raise VerifyError("--device applies only to --scenario binary-op-conformance")
-    names = list(dict.fromkeys(devices)) or (["cpu", "cuda"] if mode == "gpu" else ["cpu"])
-    return [replace(plan, programs=names) if plan.per_device else plan for plan in plans]
-
-
-def _reject_repeated_names(plans: Sequence[Plan]) -> None:
-    for name, count in Counter(plan.name for plan in plans).items():
-        if count > 1:
-            raise VerifyError(f"{count} of the chosen scenarios are named {name}")
+    if any(program.assessment.change == "worse" for program in run.programs):
+        return 1
+    return exit_status((result.judgement.verdict for result in run.scenarios), strict=strict)
 
 
 def _cores() -> int:

@@ -30,6 +30,10 @@ class Kernel:
         return None if found is None else found[1] == "True"
 
     @property
+    def arguments(self) -> int:
+        return self._signature.count("%")
+
+    @property
     def divisibility_hints(self) -> int:
         """How many arguments carry tt.divisibility."""
         return self._signature.count("tt.divisibility")

@@ -11,10 +11,18 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from runtime_check.results import Outcome
+
+SITES_VARIABLE = "SYMLINT_VERIFY_SITES"
+"""Names a JSON file with the places whose reach a worker records."""
+DEVICE_VARIABLE = "SYMLINT_VERIFY_DEVICE"
+"""The properties of the GPU to simulate, as JSON."""
+MEMORY_LIMIT = 4 * 10**9
+OUT_OF_MEMORY_STATUS = 86
 
 _LOG_TAIL = 4000
 
@@ -27,6 +35,13 @@ class WorkerLost(Exception):
         self.outcome = outcome
 
 
+def cause_of_death(status: int) -> str:
+    if status == OUT_OF_MEMORY_STATUS:
+        return f"out of memory (more than {MEMORY_LIMIT / 10**9:g} GB)"
+    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return f"the process died ({cause})"
+
+
 def worker_environment(overlay: Path, folder: Path, *, simulated: bool) -> dict[str, str]:
     """Everything is inherited, so Inductor's own compile workers get the overlay as well."""
     search_path = [str(overlay), *(os.path.abspath(entry) for entry in sys.path)]
@@ -35,6 +50,7 @@ def worker_environment(overlay: Path, folder: Path, *, simulated: bool) -> dict[
         "TORCHINDUCTOR_COMPILE_THREADS": "2",
         **os.environ,
         "PYTHONPATH": os.pathsep.join(search_path),
+        "PYTHONHASHSEED": "0",  # The order of a set of strings can change a kernel.
         "TMPDIR": str(folder),
         "TORCHINDUCTOR_CACHE_DIR": str(folder / "inductor"),
         "TRITON_CACHE_DIR": str(folder / "triton"),
@@ -64,7 +80,13 @@ class Worker:
     """A fresh process with fresh caches. Time spent waiting for its turn is not charged to it."""
 
     def __init__(
-        self, overlay: Path, scratch: Path, time_limit: float, *, simulated: bool = False
+        self,
+        overlay: Path,
+        scratch: Path,
+        time_limit: float,
+        *,
+        simulated: bool = False,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
         self._time_limit = self._time_left = time_limit
         self._folder = Path(tempfile.mkdtemp(dir=scratch))
@@ -75,7 +97,8 @@ class Worker:
             # -P keeps a torch in the working directory from hiding the overlay.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-X", "faulthandler", "-m", "runtime_check.worker", overlay],
-                env=worker_environment(overlay, self._folder, simulated=simulated),
+                env=worker_environment(overlay, self._folder, simulated=simulated)
+                | dict(variables or {}),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -83,6 +106,13 @@ class Worker:
                 start_new_session=True,
             )
         threading.Thread(target=self._read_replies, daemon=True).start()
+
+    @property
+    def is_closed(self) -> bool:
+        return self._process.returncode is not None
+
+    def renew(self, time_limit: float) -> None:
+        self._time_limit = self._time_left = time_limit
 
     def ask(self, request: str, **arguments: Any) -> Any:
         assert self._process.stdin is not None
@@ -123,9 +153,7 @@ class Worker:
     def _death(self) -> Outcome:
         log = self._log_tail()
         self.close()
-        status = self._process.returncode
-        cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        return Outcome("crashed", f"the process died ({cause})", log)
+        return Outcome("crashed", cause_of_death(self._process.returncode), log)
 
     def _log_tail(self) -> str | None:
         with contextlib.suppress(FileNotFoundError):

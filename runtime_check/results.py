@@ -1,7 +1,8 @@
 """What a run measures. Outcomes travel from the workers as JSON."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from runtime_check.kernels import Kernel
 from runtime_check.timing import Timing
@@ -10,7 +11,10 @@ Mode = Literal["gpu", "codegen"]
 Side = Literal["static", "before", "after"]
 Status = Literal["ok", "crashed", "timed-out", "skipped"]
 Verdict = Literal["restored", "healthy", "not-restored", "regressed", "before-failed", "skipped"]
+Change = Literal["worse", "better", "changed", "same", "unstable", "unavailable"]
+Reached = Literal["no", "yes", "symbolic"]
 
+CHANGES: tuple[Change, ...] = get_args(Change)
 SIDES: tuple[Side, ...] = ("static", "before", "after")
 
 
@@ -68,6 +72,16 @@ class Machine:
 
 
 @dataclass(frozen=True)
+class Survey:
+    machine: Machine
+    plans: list[Plan]
+    corpus: list[str]
+    device: dict[str, Any]
+    """The GPU's properties. Empty if there is none."""
+    processor: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
     detail: str
@@ -82,6 +96,50 @@ class ScenarioResult:
 
 
 @dataclass(frozen=True)
+class Assessment:
+    """What some edits do to one program."""
+
+    change: Change
+    reasons: tuple[str, ...] = ()
+    traceback: str | None = None
+    sizes: tuple[str, ...] = ()
+    """Those at which it was compared with eager."""
+    fails_when_run: bool = False
+
+
+@dataclass(frozen=True)
+class EditResult:
+    path: str
+    line: int
+    code: str | None
+    reached: Reached
+    effect: Change
+    programs: Mapping[str, Assessment]
+    """Those that it changes, each with what it does to them."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class ProgramResult:
+    name: str
+    assessment: Assessment
+    causes: Sequence[EditResult] = ()
+    """The harmful ones first."""
+    diff: str = ""
+
+
+@dataclass(frozen=True)
+class Verified:
+    """The edits that ran and made nothing worse."""
+
+    count: int
+    diff: str
+
+
+@dataclass(frozen=True)
 class Run:
     mode: Mode
     machine: Machine
@@ -91,3 +149,9 @@ class Run:
     changed_files: list[str]
     diff: str
     scenarios: list[ScenarioResult]
+    programs: Sequence[ProgramResult] = ()
+    edits: Sequence[EditResult] = ()
+    verified: Verified | None = None
+    warnings: Sequence[str] = ()
+    peak_memory: int | None = None
+    """The most that a worker held for one program, in bytes."""

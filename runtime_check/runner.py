@@ -12,7 +12,17 @@ from typing import Any
 
 from runtime_check.errors import VerifyError
 from runtime_check.process import Worker, WorkerLost
-from runtime_check.results import SIDES, Machine, Mode, Outcome, Plan, ScenarioResult, Side, Status
+from runtime_check.results import (
+    SIDES,
+    Machine,
+    Mode,
+    Outcome,
+    Plan,
+    ScenarioResult,
+    Side,
+    Status,
+    Survey,
+)
 from runtime_check.timing import ROUNDS, Timing
 from runtime_check.verdicts import judge_scenario
 
@@ -34,17 +44,20 @@ class Setup:
 
 
 def survey(
-    overlay: Path, scratch: Path, sources: Sequence[str], devices: Sequence[str]
-) -> tuple[Machine, list[Plan]]:
-    """Ask the unchanged torch what the machine has, and what the scenarios hold."""
+    overlay: Path, scratch: Path, sources: Sequence[str], devices: Sequence[str], *, corpus: bool
+) -> Survey:
+    """Ask the unchanged torch what the machine has, and what there is to run."""
     with contextlib.closing(Worker(overlay, scratch, _SURVEY_TIME_LIMIT)) as worker:
         try:
-            reply = worker.ask("survey", sources=sources, devices=devices)
+            reply = worker.ask("survey", sources=sources, devices=devices, with_corpus=corpus)
         except WorkerLost as lost:
             reply = {"error": lost.outcome.reason, "traceback": lost.outcome.traceback}
     if "error" in reply:
         raise VerifyError("\n".join(filter(None, [reply["error"], reply["traceback"]])))
-    return Machine(**reply["machine"]), [Plan(**plan) for plan in reply["plans"]]
+    plans = [Plan(**plan) for plan in reply["plans"]]
+    return Survey(
+        Machine(**reply["machine"]), plans, reply["corpus"], reply["device"], reply["processor"]
+    )
 
 
 def run_scenarios(plans: Sequence[Plan], setup: Setup) -> list[ScenarioResult]:

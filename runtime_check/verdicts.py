@@ -1,8 +1,18 @@
 """From outcomes to verdicts, and from verdicts to the exit status."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
-from runtime_check.results import Judgement, Outcome, Plan, Side, Verdict
+from runtime_check.results import (
+    Judgement,
+    Outcome,
+    Plan,
+    ProgramResult,
+    ScenarioResult,
+    Side,
+    Verdict,
+)
+from runtime_check.wording import listed
 
 _WORST_FIRST: tuple[Verdict, ...] = (
     "regressed",
@@ -12,7 +22,6 @@ _WORST_FIRST: tuple[Verdict, ...] = (
     "healthy",
     "skipped",
 )
-_MOST_NAMED = 3
 
 
 def judge(before: Outcome, after: Outcome, static: Outcome | None = None) -> Judgement:
@@ -27,7 +36,7 @@ def judge(before: Outcome, after: Outcome, static: Outcome | None = None) -> Jud
     if after.fault and not before.fault:
         return Judgement("regressed", f"new fault after: {after.fault}")
     if new_cases := [case for case in after.failed_cases if case not in before.failed_cases]:
-        return Judgement("regressed", f"newly failing after: {_listed(new_cases, ', ')}")
+        return Judgement("regressed", f"newly failing after: {listed(new_cases, ', ')}")
     if after.timing and before.timing and (after.timing.ratio_to(before.timing) or 1) > 1:
         return Judgement("regressed", after.timing.compared_with(before.timing, "before"))
 
@@ -52,13 +61,37 @@ def judge_scenario(plan: Plan, outcomes: Mapping[Side, Mapping[str, Outcome]]) -
         count = f" ({len(judged)} programs)" if len(judged) > 1 and not plan.per_device else ""
         detail = details[plan.programs[0]] + count
     else:
-        detail = _listed([f"{name}: {text}" for name, text in details.items()], "; ")
+        detail = listed([f"{name}: {text}" for name, text in details.items()], "; ")
     if plan.per_device:
         tried = [name for name, each in judged.items() if each.verdict != "skipped"]
         detail += f". Devices tried: {', '.join(tried) or 'none'}"
         if untried := [name for name in judged if name not in tried]:
             detail += f"; not tried: {', '.join(untried)}"
     return Judgement(verdict, detail)
+
+
+def regressions(results: Iterable[ScenarioResult]) -> dict[str, str]:
+    """By `scenario/program`, what the change broke that was whole before."""
+    return {
+        f"{result.plan.name}/{name}": judged.detail
+        for result in results
+        for name, before in result.outcomes["before"].items()
+        if (judged := judge(before, result.outcomes["after"][name])).verdict == "regressed"
+        and not _breakage(before)
+    }
+
+
+def with_programs(result: ScenarioResult, programs: Iterable[ProgramResult]) -> ScenarioResult:
+    """A scenario has regressed if one of its programs is worse."""
+    prefix = f"{result.plan.name}/"
+    worse = [
+        f"{each.name.removeprefix(prefix)}: {'; '.join(each.assessment.reasons)}"
+        for each in programs
+        if each.name.startswith(prefix) and each.assessment.change == "worse"
+    ]
+    if not worse or result.judgement.verdict == "regressed":
+        return result
+    return replace(result, judgement=Judgement("regressed", listed(worse, "; ")))
 
 
 def exit_status(verdicts: Iterable[Verdict], *, strict: bool) -> int:
@@ -81,8 +114,3 @@ def _speed(before: Outcome, after: Outcome, static: Outcome | None) -> str:
     if static and (broken := _breakage(static)):
         notes.append(f"static: {broken}")
     return "".join(f"; {note}" for note in notes)
-
-
-def _listed(items: list[str], separator: str) -> str:
-    rest = [f"and {len(items) - _MOST_NAMED} more"] if len(items) > _MOST_NAMED else []
-    return separator.join(items[:_MOST_NAMED] + rest)

@@ -2,18 +2,29 @@
 
 import functools
 import importlib
+import importlib.util
 import pkgutil
 
+from runtime_check.errors import VerifyError
 from runtime_check.scenario import Builder
 
 
 @functools.cache
 def programs() -> dict[str, Builder]:
     """Each module of this package names its builders in `PROGRAMS`. This imports torch."""
+    if importlib.util.find_spec("expecttest") is None:
+        raise VerifyError("torch's operator samples need expecttest: pip install expecttest")
     return {
         f"{module.name}/{name}": build
         for module in pkgutil.iter_modules(__path__)
-        for name, build in getattr(
-            importlib.import_module(f"{__name__}.{module.name}"), "PROGRAMS", {}
-        ).items()
+        for name, build in _programs_of(module.name).items()
     }
+
+
+def builder_of(name: str) -> Builder:
+    module, _, program = name.partition("/")
+    return _programs_of(module)[program]
+
+
+def _programs_of(module: str) -> dict[str, Builder]:
+    return getattr(importlib.import_module(f"{__name__}.{module}"), "PROGRAMS", {})

@@ -1,5 +1,6 @@
 """Each way that Inductor spreads a reduction, a scan or a sort over a GPU."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch.nn import functional
 from runtime_check.corpus.authoring import (
     CHANNELS_LAST,
     Fixed,
+    Function,
     Registry,
     bfloats,
     booleans,
@@ -27,7 +29,9 @@ _COOPERATIVE = {"triton.cooperative_reductions": True, "triton.force_cooperative
 _TILED = {"triton.tile_reductions": True, "triton.prefer_nd_tiling": True}
 
 
-def _ragged_then_round(count: int, rows: int, columns: int, **settings: Any) -> Any:
+def _ragged_then_round(
+    count: int, rows: int, columns: int, **settings: Any
+) -> Callable[[Function], Function]:
     """A mix-order kernel's workspace has a row for each block of rows, so the remainder matters."""
     ragged, whole = ([floats(each, Fixed(columns))] * count for each in (rows + 1, rows))
     return program(*ragged, then=whole, options=_MIX_ORDER, **settings)

@@ -8,7 +8,15 @@ from typing import Any
 
 from runtime_check.kernels import evidence
 from runtime_check.report.tables import side_evidence
-from runtime_check.results import SIDES, Outcome, Run, ScenarioResult, Status
+from runtime_check.results import (
+    SIDES,
+    EditResult,
+    Outcome,
+    ProgramResult,
+    Run,
+    ScenarioResult,
+    Status,
+)
 
 _WORST_FIRST: tuple[Status, ...] = ("crashed", "timed-out", "ok", "skipped")
 
@@ -18,10 +26,40 @@ def json_report(run: Run) -> str:
         "mode": run.mode,
         "machine": asdict(run.machine),
         "command": run.command,
-        "change": {"description": run.change, "files": run.changed_files},
+        "change": {
+            "description": run.change,
+            "files": run.changed_files,
+            "warnings": list(run.warnings),
+        },
         "scenarios": [_scenario(result) for result in run.scenarios],
+        "programs": [_compared(program) for program in run.programs],
+        "edits": [_edit(edit) for edit in run.edits],
+        "peak_memory": run.peak_memory,
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def _compared(program: ProgramResult) -> dict[str, Any]:
+    places = dict.fromkeys((cause.path, cause.line) for cause in program.causes)
+    return {
+        "name": program.name,
+        "change": program.assessment.change,
+        "reasons": program.assessment.reasons,
+        "causes": [{"path": path, "line": line} for path, line in places],
+        "sizes": program.assessment.sizes,
+        "traceback": program.assessment.traceback,
+    }
+
+
+def _edit(edit: EditResult) -> dict[str, Any]:
+    return {
+        "path": edit.path,
+        "line": edit.line,
+        "code": edit.code,
+        "reached": edit.reached,
+        "effect": edit.effect,
+        "programs": {name: each.change for name, each in edit.programs.items()},
+    }
 
 
 def _scenario(result: ScenarioResult) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The report folder: a Markdown summary, a chart, and the diffs of the change and the kernels."""
 
+import html
 import itertools
 import re
 from collections.abc import Iterator
@@ -7,11 +8,12 @@ from pathlib import Path
 
 from runtime_check.changes import unified_diff
 from runtime_check.kernels import Kernel
-from runtime_check.report import tables
+from runtime_check.report import findings, tables
 from runtime_check.report.chart import chart
 from runtime_check.results import Run
 
 _TRACEBACK_TAIL = 3000
+_MOST_LISTED = 20
 
 
 def write_report(run: Run, folder: Path) -> None:
@@ -19,21 +21,26 @@ def write_report(run: Run, folder: Path) -> None:
     files = {name: diff for name, diff in diffs.items() if diff}
     files["summary.md"] = _summary(run, list(files), len(diffs))
     files["change.diff"] = run.diff
+    if run.verified:
+        files["verified.diff"] = run.verified.diff
+    files |= {f"programs/{each.name}.diff": each.diff for each in run.programs if each.diff}
     if groups := list(tables.timed_programs(run)):
         files["times.svg"] = chart(groups, f"{run.machine.gpu}, torch {run.machine.torch}")
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+        (folder / name).write_bytes(text.encode(errors="surrogateescape"))
 
 
 def _summary(run: Run, changed_kernels: list[str], kernel_count: int) -> str:
     """It names the other files without linking them, since it is pasted away from them."""
-    parts = [
-        "## Runtime verification",
-        _escaped(f"Verified: {run.change}. {tables.setting(run)}"),
-        _fenced(run.command),
-        _table(tables.verdict_table(run)),
-    ]
+    parts = ["## Runtime verification", _escaped(findings.totals(run))]
+    parts += [f"**Warning:** {_escaped(warning)}" for warning in run.warnings]
+    for section in findings.sections(run):
+        items = (f"{'  ' * (line.depth - 1)}- {_escaped(line.text)}" for line in section.lines)
+        parts += [f"### {section.title}", "\n".join(items)]
+    parts += [_escaped(f"Verified: {run.change}. {tables.setting(run)}"), _fenced(run.command)]
+    if run.scenarios:
+        parts.append(_table(tables.verdict_table(run)))
     if method := tables.timing_method(run):
         parts.append(f"{method} `times.svg` charts them.")
     details = []
@@ -49,7 +56,7 @@ def _summary(run: Run, changed_kernels: list[str], kernel_count: int) -> str:
         parts.append(_folded(title, _list(changed_kernels)))
     for title, text in tables.tracebacks(run):
         parts.append(_folded(f"Traceback: {title}", _fenced(text[-_TRACEBACK_TAIL:])))
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _kernel_diffs(run: Run) -> Iterator[tuple[str, str]]:
@@ -81,11 +88,13 @@ def _table(table: tables.Table) -> str:
 
 
 def _list(names: list[str]) -> str:
-    return "\n".join(f"- `{name}`" for name in names) or "None."
+    shown = [f"- `{name}`" for name in names[:_MOST_LISTED]]
+    rest = [f"- and {len(names) - _MOST_LISTED} more"] * (len(names) > _MOST_LISTED)
+    return "\n".join(shown + rest) or "None."
 
 
 def _folded(title: str, body: str) -> str:
-    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
+    return f"<details><summary>{html.escape(title)}</summary>\n\n{body}\n\n</details>"
 
 
 def _fenced(text: str) -> str:

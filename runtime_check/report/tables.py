@@ -12,6 +12,7 @@ Table = list[list[str]]
 
 _NOT_MEASURED = "not measured"
 _MOST_CASES_SHOWN = 12
+_MOST_TRACEBACKS = 3
 
 
 def setting(run: Run) -> str:
@@ -19,7 +20,7 @@ def setting(run: Run) -> str:
     versions = f"torch {machine.torch}" + (f", triton {machine.triton}" if machine.triton else "")
     if run.mode == "gpu":
         return f"Mode gpu: {machine.gpu}, {versions}."
-    return f"Mode codegen: {versions}. Kernels are compiled for sm90 but not run."
+    return f"Mode codegen: {versions}. GPU kernels are compiled for sm90 but not run."
 
 
 def timing_method(run: Run) -> str | None:
@@ -106,6 +107,14 @@ def tracebacks(run: Run) -> Iterator[tuple[str, str]]:
                 if outcome.traceback and outcome.traceback not in seen:
                     seen.add(outcome.traceback)
                     yield f"{label(result, program)}, {side}", outcome.traceback.rstrip()
+    # One cause often breaks many programs in the same way.
+    by_cause = {
+        tuple(cause.place for cause in each.causes[:1]): (each.name, text)
+        for each in reversed(run.programs)
+        if (text := each.assessment.traceback) and text not in seen
+    }
+    for name, text in list(by_cause.values())[:_MOST_TRACEBACKS]:
+        yield f"{name}, after", text.rstrip()
 
 
 def _timings(result: ScenarioResult, program: str) -> dict[Side, Timing]:

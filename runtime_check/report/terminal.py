@@ -5,7 +5,7 @@ import textwrap
 
 import click
 
-from runtime_check.report import tables
+from runtime_check.report import findings, tables
 from runtime_check.results import Run
 
 _COLOURS = {
@@ -25,6 +25,11 @@ def terminal_report(run: Run) -> str:
         for title, text in tables.tracebacks(run)
     ]
     parts.append(f"{tables.setting(run)}\nVerified: {run.change}.")
+    parts += [_wrapped(f"Warning: {warning}", "") for warning in run.warnings]
+    parts += filter(None, [findings.totals(run)])
+    for section in findings.sections(run):
+        rows = (_wrapped(line.text, "  " * line.depth) for line in section.lines)
+        parts.append("\n".join([click.style(section.title, bold=True), *rows]))
     parts += [
         _aligned(table)
         for table in (tables.verdict_table(run), tables.evidence_table(run))
@@ -37,14 +42,18 @@ def terminal_report(run: Run) -> str:
     parts.append("\n".join(lines))
     if method := tables.timing_method(run):
         parts.append(textwrap.fill(method, _WIDTH))
-    text = "\n" + "\n\n".join(parts)
+    text = "\n" + "\n\n".join(filter(None, parts))
     encoding = sys.stdout.encoding or "ascii"
     return text.encode(encoding, "replace").decode(encoding)
 
 
 def _wrapped(text: str, indent: str) -> str:
     return textwrap.fill(
-        text, _WIDTH, initial_indent=indent, subsequent_indent="    ", break_on_hyphens=False
+        text,
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + "    ",
+        break_on_hyphens=False,
     )
 
 

@@ -74,6 +74,14 @@ def builders(scenario: Scenario) -> dict[str, Builder]:
     return named
 
 
+def builder_of(name: str, source: str) -> Builder:
+    """`name` is `scenario/program`."""
+    scenario, _, program = name.partition("/")
+    (found,) = (each for each in load(source) if each.name == scenario)
+    assert isinstance(found, Scenario)
+    return builders(found)[program]
+
+
 def _defined_in(module: ModuleType) -> list[Scenario | Probe]:
     found = [value for value in vars(module).values() if isinstance(value, Scenario | Probe)]
     return list({id(scenario): scenario for scenario in found}.values())

@@ -1,42 +1,44 @@
+import functools
 import json
 import os
 import sys
-import traceback
 from pathlib import Path
 from typing import Any
 
-from runtime_check.errors import Unsupported, VerifyError
-
-_LONGEST_REASON = 200
+from runtime_check.errors import VerifyError
+from runtime_check.process import SITES_VARIABLE
+from runtime_check.worker import reach
+from runtime_check.worker.failures import Reply, reply_of
 
 
 def serve(overlay: Path) -> None:
+    if sites := os.environ.get(SITES_VARIABLE):
+        reach.watch(overlay, json.loads(Path(sites).read_bytes()))
     # Requests and replies keep the pipes to themselves, whatever torch or a scenario prints.
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "w") as replies:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
+        # A change that breaks `import torch` is reported with its cause, for every request.
+        broken = reply_of(lambda: _import_torch(overlay))
         for line in requests:
-            request, arguments = json.loads(line)
-            print(json.dumps(_answer(overlay, request, arguments)), file=replies, flush=True)
+            reply = broken or reply_of(functools.partial(_answer, *json.loads(line)))
+            if sites:
+                reply = {"reached": list(reach.REACHED.items()), **reply}
+            print(json.dumps(reply), file=replies, flush=True)
 
 
-def _answer(overlay: Path, request: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    try:
-        # Imported here, so that a change that breaks `import torch` is reported with its cause.
-        import torch
+def _import_torch(overlay: Path) -> Reply:
+    import torch
 
-        if not Path(torch.__file__).is_relative_to(overlay):
-            raise VerifyError(f"torch came from {torch.__file__} instead of the overlay")
+    if not Path(torch.__file__).is_relative_to(overlay):
+        raise VerifyError(f"torch came from {torch.__file__} instead of the overlay")
+    return {}
 
-        from runtime_check.worker.requests import HANDLERS
 
-        return HANDLERS[request](**arguments)
-    except (Unsupported, VerifyError) as error:
-        return {"error": str(error), "traceback": None, "skip": isinstance(error, Unsupported)}
-    except (Exception, SystemExit) as error:
-        first_line = str(error).strip().partition("\n")[0][:_LONGEST_REASON]
-        reason = f"{type(error).__name__}: {first_line}".removesuffix(": ")
-        return {"error": reason, "traceback": traceback.format_exc()}
+def _answer(request: str, arguments: dict[str, Any]) -> Reply:
+    from runtime_check.worker.requests import handler_of
+
+    return handler_of(request)(**arguments)
 
 
 if __name__ == "__main__":

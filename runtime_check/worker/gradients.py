@@ -13,7 +13,8 @@ def run_backward(
     """Stands in for `torch.autograd._engine_run_backward`, as `torch.autograd.grad` calls it."""
     gradients: dict[tuple[Any, int], Any] = {}
 
-    def add(node: Any, slot: int, gradient: Any) -> None:
+    def add(edge: Any, gradient: Any) -> None:
+        node, slot = edge
         if node is None or gradient is None:
             return
         wanted = node._input_metadata[slot]
@@ -24,7 +25,7 @@ def run_backward(
     roots = [get_gradient_edge(output)[:2] for output in outputs]
     with torch.set_grad_enabled(create_graph):
         for root, seed in zip(roots, seeds, strict=True):
-            add(*root, seed)
+            add(root, seed)
         for node in _users_first([node for node, _ in roots]):
             given = [gradients.get((node, slot)) for slot in range(len(node._input_metadata))]
             if node.next_functions and any(each is not None for each in given):
@@ -32,7 +33,7 @@ def run_backward(
                 results = getattr(node, "apply", node)(*given)
                 results = results if isinstance(results, tuple) else (results,)
                 for edge, result in zip(node.next_functions, _paired(node, results), strict=False):
-                    add(*edge, result)
+                    add(edge, result)
     return tuple(gradients.get(get_gradient_edge(each)[:2]) for each in inputs)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
+from runtime_check import corpus
 from runtime_check.errors import VerifyError
 from runtime_check.results import Machine, Mode, Outcome, Plan
 from runtime_check.scenario import Probe, Scenario
@@ -20,14 +21,21 @@ _checks: dict[str, Callable[[], Outcome]] = {}
 _executions: dict[str, "Execution"] = {}
 
 
-def survey(sources: list[str], devices: list[str]) -> dict[str, Any]:
+def survey(sources: list[str], devices: list[str], with_corpus: bool) -> dict[str, Any]:
     for device in devices:
         try:
             torch.device(device)
         except RuntimeError as error:
             raise VerifyError(f"--device {device} is not a torch device: {error}") from error
     plans = [_plan(source, scenario) for source in sources for scenario in load(source)]
-    return {"machine": asdict(_machine()), "plans": [asdict(plan) for plan in plans]}
+    machine = _machine()
+    return {
+        "machine": asdict(machine),
+        "plans": [asdict(plan) for plan in plans],
+        "corpus": list(corpus.programs()) if with_corpus else [],
+        "device": _device_properties() if machine.gpu else {},
+        "processor": dict(torch.cpu.get_capabilities()) if machine.cuda else {},
+    }
 
 
 def prepare(program: str, source: str, scenario: str, mode: Mode, dynamic: bool) -> dict[str, Any]:
@@ -43,11 +51,11 @@ def prepare(program: str, source: str, scenario: str, mode: Mode, dynamic: bool)
 
     build = builders(found)[program]
     if mode == "codegen":
-        measure = lambda: Outcome(kernels=read_kernels(Generation(build).modules))
+        outcome = Outcome(kernels=read_kernels(Generation(build).modules))
+        _checks[program] = lambda: _inspected(found, outcome)
     else:
         _executions[program] = execution = Execution(build, dynamic=dynamic, timed=found.timed)
-        measure = functools.partial(execution.check)
-    _checks[program] = lambda: _inspected(found, measure())
+        _checks[program] = lambda: _inspected(found, execution.check())
     return {}
 
 
@@ -59,9 +67,13 @@ def time(program: str) -> dict[str, Any]:
     return {"milliseconds": _executions[program].time()}
 
 
-HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
-    handler.__name__: handler for handler in (survey, prepare, check, time)
-}
+def handler_of(request: str) -> Callable[..., dict[str, Any]]:
+    own: dict[str, Callable[..., dict[str, Any]]] = {
+        handler.__name__: handler for handler in (survey, prepare, check, time)
+    }
+    return own.get(request) or getattr(
+        importlib.import_module("runtime_check.worker.programs"), request
+    )
 
 
 def _inspected(scenario: Scenario, outcome: Outcome) -> Outcome:
@@ -89,3 +101,14 @@ def _machine() -> Machine:
     has_gpu = torch.version.cuda is not None and torch.cuda.is_available()
     gpu = torch.cuda.get_device_name() if has_gpu else None
     return Machine(str(torch.__version__), torch.version.cuda, triton, gpu)
+
+
+def _device_properties() -> dict[str, Any]:
+    properties = torch.cuda.get_device_properties()
+    values = {name: getattr(properties, name) for name in dir(properties) if name[0] != "_"}
+    # Where it is plugged in decides nothing, and would keep two equal GPUs from sharing a cache.
+    return {
+        name: value
+        for name, value in values.items()
+        if isinstance(value, int | str) and not name.startswith("pci_")
+    }

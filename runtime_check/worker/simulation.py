@@ -5,18 +5,21 @@ tensors are fake, and nothing is measured or launched.
 """
 
 import functools
+import json
+import os
 from types import SimpleNamespace
 from typing import Any
 
 import torch
 from torch._dynamo.device_interface import CudaInterface
-from torch._inductor import config
+from torch._inductor import config, cpu_vec_isa
 from torch._inductor.runtime import triton_helpers
 from torch._inductor.select_algorithm import AlgorithmSelectorCache
 from torch._subclasses import fake_tensor
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 
+from runtime_check.process import DEVICE_VARIABLE
 from runtime_check.worker.gradients import run_backward
 
 _H100 = SimpleNamespace(
@@ -35,14 +38,16 @@ _H100 = SimpleNamespace(
     shared_memory_per_block_optin=227 * 2**10,
     shared_memory_per_multiprocessor=228 * 2**10,
 )
+# On a machine with a GPU, that is the one to imitate.
+_DEVICE = SimpleNamespace(**vars(_H100) | json.loads(os.environ.get(DEVICE_VARIABLE, "{}")))
 _CUDA_ANSWERS = {
     "is_available": True,
     "is_bf16_supported": True,
     "device_count": 1,
     "current_device": 0,
-    "get_device_properties": _H100,
-    "get_device_capability": (_H100.major, _H100.minor),
-    "get_device_name": _H100.name,
+    "get_device_properties": _DEVICE,
+    "get_device_capability": (_DEVICE.major, _DEVICE.minor),
+    "get_device_name": _DEVICE.name,
     "_lazy_init": None,
     "synchronize": None,
     "set_device": None,
@@ -62,7 +67,9 @@ def simulate_device() -> None:
     torch.accelerator.is_available = _answer(False)  # Or Dynamo asks for the current stream.
     driver.set_active(
         SimpleNamespace(
-            get_current_target=_answer(GPUTarget("cuda", 90, _H100.warp_size)),
+            get_current_target=_answer(
+                GPUTarget("cuda", 10 * _DEVICE.major + _DEVICE.minor, _DEVICE.warp_size)
+            ),
             get_current_device=_answer(0),
         )
     )
@@ -73,6 +80,7 @@ def simulate_device() -> None:
     config.joint_graph_constant_folding = False
     config.shape_padding = False
     AlgorithmSelectorCache.do_autotuning = _answer({})  # With no timings Inductor takes a default.
+    cpu_vec_isa.VecISA.check_build = _answer(True)  # It takes seconds, and no C++ is compiled here.
     torch.autograd._engine_run_backward = run_backward
 
 

@@ -37,7 +37,7 @@ COMPILE = """
 import json, sys
 import torch
 from runtime_check.scenarios.workloads import PROGRAMS
-from runtime_check.worker.comparison import compare_with_eager
+from runtime_check.calls.comparison import compare_with_eager
 
 mismatches = {}
 for build in PROGRAMS:

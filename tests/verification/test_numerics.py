@@ -18,7 +18,7 @@ def torch():
 
 
 def mismatch(function, compiled, *arguments, **settings):
-    from runtime_check.worker.comparison import compare_with_eager
+    from runtime_check.calls.comparison import compare_with_eager
 
     return compare_with_eager(Program(function, [arguments], **settings), compiled).mismatch
 

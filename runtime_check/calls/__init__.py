@@ -1,0 +1,1 @@
+"""A program's arguments and results in eager mode: copying, resizing and comparing them."""

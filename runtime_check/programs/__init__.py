@@ -1,0 +1,1 @@
+"""Compare each program's generated code, judge the difference, and find its cause."""
