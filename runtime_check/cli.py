@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sys
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -169,8 +170,11 @@ def _command(
     if only_list:
         click.echo("\n".join(program_names(options)))
         return 0
-    for folder in filter(None, (json_file and json_file.parent, report, cache_dir)):
-        folder.mkdir(parents=True, exist_ok=True)  # A bad path should not cost a whole run.
+    # A bad path should not cost a whole run.
+    for folder in filter(None, (json_file and json_file.parent, report)):
+        folder.mkdir(parents=True, exist_ok=True)
+    if options.cache:
+        _require_writable(options.cache)
     run = verify(options)
     click.echo(terminal_report(run))
     if json_file:
@@ -180,6 +184,16 @@ def _command(
     if any(program.assessment.change == "worse" for program in run.programs):
         return 1
     return exit_status((result.judgement.verdict for result in run.scenarios), strict=strict)
+
+
+def _require_writable(cache: Path) -> None:
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache).close()
+    except OSError as error:
+        raise VerifyError(
+            f"cannot keep a cache in {cache}: {error.strerror}. Use --cache-dir or --no-cache"
+        ) from error
 
 
 def _cores() -> int:

@@ -81,7 +81,8 @@ def verify(options: Options) -> Run:
             setup = Setup(*sides, scratch, mode, options.jobs, limit, progress.say)
             results = run_scenarios(found.plans, setup)
 
-            store = options.cache and Store(options.cache, change, _circumstances(found, mode))
+            circumstances = _circumstances(found, mode)
+            store = Store(options.cache, change, circumstances) if options.cache else None
             limit = options.timeout or _PROGRAM_TIME_LIMIT
             sources = _sources(found, mode)
             lab = Laboratory(change, sources, mode, pool, store, progress, limit)

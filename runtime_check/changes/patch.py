@@ -42,7 +42,7 @@ class _Copies:
 
     def named_files(self, package: Path) -> list[PurePosixPath]:
         """Also settles whether the paths have a prefix such as a/."""
-        for self._strip in ("-p1", "-p0"):  # noqa: B020
+        for self._strip in ("-p1", "-p0"):
             try:
                 # Only the reversed patch lists the old name of a renamed file.
                 rows = self._git("--numstat", "-z") + self._git("--numstat", "-z", "--reverse")

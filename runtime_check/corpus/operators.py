@@ -34,12 +34,8 @@ def _builder(operator: Any, *, is_round: bool) -> Builder:
         moved = tree_map(lambda leaf: _moved(leaf, device), arguments)
         return Program(function, [tuple(moved)], divisible=True)
 
-    call = _plain_function(operator)
+    call = operator.op
     return build
-
-
-def _plain_function(operator: Any) -> Any:
-    return operator.op
 
 
 def _samples(operator: Any) -> list[Any]:

@@ -1,5 +1,6 @@
 """Triton's matrix and convolution templates, and the passes that rewrite products."""
 
+import functools
 from typing import Any
 
 import torch
@@ -140,8 +141,7 @@ def external_products(x: Any, up: Any, bias: Any, down: Any) -> Any:
     return x + functional.gelu(x @ up + bias) @ down
 
 
-def _convolution(*arguments: Any, **settings: Any) -> Any:
-    return program(*arguments, **{"options": _CONVOLUTIONS, "tolerance": TF32_TOLERANCE} | settings)
+_convolution = functools.partial(program, options=_CONVOLUTIONS, tolerance=TF32_TOLERANCE)
 
 
 @_convolution(floats(8, Fixed(32), 48, 64), _filters(64, 32, 3, 3))

@@ -89,7 +89,7 @@ class Laboratory:
                 raise
 
     def _lanes(self, queues: Mapping[Kind, Sequence[Question]]) -> list[Kind]:
-        """One entry for each worker worth having. Every kind gets its first before any its second."""
+        """One entry for each worker worth having. Each kind has one before any has two."""
         lanes = []
         for kind, queue in sorted(queues.items(), key=lambda item: -len(item[1])):
             wanted = math.ceil(sum(1 / _WORTH_A_WORKER[each.request] for each in queue))

@@ -47,7 +47,7 @@ def _ran(edit: int) -> None:
     REACHED.setdefault(edit, False)
 
 
-# Dynamo traces some of torch's own Python. It calls a function with this mark, and does not trace it.
+# Dynamo traces some of torch's own Python, but only calls a function with this mark.
 _ran._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
 
