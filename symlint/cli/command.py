@@ -68,7 +68,7 @@ def _path(name: str, metavar: str, description: str, **more: Any) -> _Decorator:
 @_flag("--exit-non-zero-on-fix", "Exit 1 if --fix changed a file.")
 @_path("--config", "FILE", "Take all settings from FILE.")
 @_flag("--isolated", "Read no settings file.")
-@_list("--exclude", "GLOB", "Pass over matching files and folders too.")
+@_list("--exclude", "GLOBS", "Pass over matching files and folders too. Commas part the globs.")
 @_flag("--force-exclude", "Pass over excluded paths even if they are named.")
 @_path("--search-path", "DIR", "Look for imports in DIR too.", multiple=True)
 @_path("--stdin-filename", "FILE", "Read standard input as the text of FILE.")
@@ -88,13 +88,13 @@ def _path(name: str, metavar: str, description: str, **more: Any) -> _Decorator:
 @click.version_option(VERSION, "-V", "--version", message="symlint %(version)s")
 @click.help_option("-h", "--help")
 @click.pass_obj
-def command(has_argument_file: bool, /, **flags: Any) -> int:
+def command(argument_files: tuple[Path, ...], /, **flags: Any) -> int:
     """Find the silent bugs of sympy-based compilers in PATHS.
 
     PATHS are files and folders; the default is the working directory. `-` is standard input, and
     @FILE stands for the lines of FILE.
     """
-    return Session(Options(**flags, has_argument_file=has_argument_file)).run()
+    return Session(Options(**flags, argument_files=argument_files)).run()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -113,10 +113,8 @@ def _exit_status(arguments: Sequence[str]) -> int:
     view = View(colour=stderr.colour)
     try:
         expanded = [word for argument in arguments for word in _expand(argument)]
-        has_argument_file = any(map(_is_argument_file, arguments))
-        with command.make_context(
-            "symlint", _with_reason(expanded), obj=has_argument_file
-        ) as context:
+        argument_files = tuple(Path(word[1:]) for word in arguments if _is_argument_file(word))
+        with command.make_context("symlint", _with_reason(expanded), obj=argument_files) as context:
             return int(command.invoke(context))
     except click.exceptions.Exit as request:
         return request.exit_code

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from symlint.catalogue.selection import Selection, split_commas
 from symlint.errors import SymlintError
+from symlint.project.globs import split_globs
 from symlint.project.lookup import Overrides
 
 TEXT_FORMATS = ("full", "concise")
@@ -42,7 +43,7 @@ class Options:
     list_rules: bool
     show_files: bool
     show_settings: bool
-    has_argument_file: bool
+    argument_files: tuple[Path, ...]
 
     @property
     def reads_stdin(self) -> bool:
@@ -58,7 +59,7 @@ class Options:
             ),
             config=self.config,
             isolated=self.isolated,
-            exclude=self.exclude,
+            exclude=split_globs(self.exclude),
             force_exclude=self.force_exclude,
             search_path=self.search_path,
             baseline=self.baseline,
@@ -89,8 +90,6 @@ class Options:
             raise SymlintError("a path is empty")
         if self.add_ignore and not self.add_ignore.isprintable():
             raise SymlintError("the reason of --add-ignore must be one line of text")
-        if self.output_file and self.output_file.suffix in (".py", ".pyi"):
-            raise SymlintError(f"--output-file would replace the Python file {self.output_file}")
 
 
 def _at_most_one(flags: dict[str, bool]) -> None:

@@ -12,6 +12,7 @@ from symlint.errors import SymlintError
 from symlint.findings import Result
 from symlint.report import summary
 from symlint.report.view import View
+from symlint.source.write import replace_atomically
 
 
 class Output:
@@ -67,7 +68,11 @@ class Output:
             return
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(report if isinstance(report, bytes) else report.encode())
+            data = report if isinstance(report, bytes) else report.encode()
+            if file.is_file() and file.stat().st_nlink > 1:
+                replace_atomically(file, data)  # Its other names keep their text.
+            else:
+                file.write_bytes(data)
         except OSError as error:
             raise SymlintError(f"cannot write {file}: {error.strerror}") from error
 

@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 
 from symlint.catalogue.selection import UNREADABLE_FILE, named_rule, unknown_rule
-from symlint.cli import rewriting
+from symlint.cli import inputs, rewriting
 from symlint.cli.console import progress_line
 from symlint.cli.options import Options
 from symlint.cli.output import Output
 from symlint.engine.job import Execution
 from symlint.errors import SymlintError
 from symlint.findings import Result
-from symlint.project.discovery import Walker, absolute, discover
+from symlint.project.discovery import Discovery, Walker, absolute, discover
 from symlint.project.lookup import Resolver
 from symlint.project.plan import Plan
 from symlint.report import rules, summary
@@ -52,6 +52,7 @@ class Session:
         if (answer := self._answer()) is not None:
             self._output.stdout.write(answer)
             return CLEAN
+        self._protect_inputs()
         if options.write_baseline:
             return self._write_baseline(absolute(options.write_baseline))
         if options.add_ignore is not None:
@@ -72,6 +73,27 @@ class Session:
         if options.show_files:
             return "".join(f"{self._output.view.label(file)}\n" for file in self._files)
         return self._describe_settings() if options.show_settings else None
+
+    def _protect_inputs(self) -> None:
+        options = self._options
+        if not (options.output_file or options.write_baseline):
+            return
+        read: list[tuple[str, Path | None]] = [("checked file", file) for file in self._files]
+        read += [("checked file", Path(path)) for path in (*options.paths, *self._input)]
+        read += [("argument file", file) for file in options.argument_files]
+        for file in self._files:
+            self._resolver.settings(file.parent)
+        settings = self._resolver.settings_seen
+        read += [("settings file", each.file) for each in settings]
+        if options.write_baseline:
+            inputs.refuse_input("--write-baseline", options.write_baseline, read)
+        if options.output_file:
+            baselines = (options.baseline, *(each.baseline for each in settings))
+            read += [("baseline", file) for file in baselines]
+            inputs.refuse_input("--output-file", options.output_file, read)
+            inputs.refuse_baseline("--output-file", options.output_file)
+            if options.reads_stdin:
+                inputs.refuse_standard_input("--output-file", options.output_file)
 
     def _check(self) -> int:
         with self._planned() as plan:
@@ -139,7 +161,7 @@ class Session:
     @contextmanager
     def _planned(self) -> Iterator[Plan]:
         with progress_line(self._output.stderr) as progress:
-            yield Plan(self._files, self._resolver, self._execution(progress))
+            yield Plan(self._discovery, self._resolver, self._execution(progress))
 
     def _execution(self, progress: Callable[[int, int], None] | None) -> Execution:
         jobs = self._options.jobs or _usable_cores()
@@ -165,16 +187,19 @@ class Session:
             raise SymlintError("standard input is closed")
         return {absolute(self._options.stdin_filename or _UNNAMED_INPUT): sys.stdin.buffer.read()}
 
-    @cached_property
+    @property
     def _files(self) -> list[Path]:
+        return self._discovery.files
+
+    @cached_property
+    def _discovery(self) -> Discovery:
         options = self._options
         if options.reads_stdin:
-            walker = Walker(self._resolver)
-            return [
-                p for p in self._input if not (options.force_exclude and walker.passes_over(str(p)))
-            ]
+            walker, (file,) = Walker(self._resolver), self._input
+            is_dropped = options.force_exclude and walker.passes_over(str(file))
+            return Discovery([] if is_dropped else [file], len(walker.generated))
         # An empty list of changed files must not turn into the whole tree.
-        paths = options.paths or (() if options.has_argument_file else (".",))
+        paths = options.paths or (() if options.argument_files else (".",))
         return discover(map(Path, paths), self._resolver)
 
     def _describe_settings(self) -> str:

@@ -4,11 +4,13 @@ import ast
 import re
 import traceback
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from symlint import catalogue
 from symlint.catalogue import RuleInfo
 from symlint.catalogue.selection import UNREADABLE_FILE
+from symlint.engine.importers import package_imports
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
 from symlint.findings import Finding, Span
@@ -25,7 +27,6 @@ from symlint.syntax.outline import Outline
 from symlint.syntax.scopes import Module
 from symlint.workspace.dependencies import Dependencies
 from symlint.workspace.files import Workspace
-from symlint.workspace.imports import text_imports, tree_imports
 
 _SOURCE_LINES = 8
 _LONGEST_PREVIEW = 200
@@ -34,13 +35,9 @@ _LONGEST_PREVIEW = 200
 def check_file(workspace: Workspace, path: str, analysis: Analysis) -> Outcome:
     dependencies, location = Dependencies(workspace, path), workspace.locate(path)
 
-    def imports(name: str) -> bool:
-        return text_imports(workspace.read(path), name) or bool(
-            location.tree and dependencies.ask(tree_imports, location.tree, name)
-        )
-
     try:
         module = workspace.load(path)
+        imports = partial(package_imports, dependencies, module)
         profile = analysis.profile.resolve(location.name.partition(".")[0], imports)
         if is_within(location.name, profile.generated):
             return Outcome(records=dependencies.records())

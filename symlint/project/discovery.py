@@ -4,33 +4,29 @@ Paths are strings in here: on a tree of many small folders, pathlib would take m
 """
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from symlint.errors import SymlintError
+from symlint.project.generated import is_generated
 from symlint.project.gitignore import GitIgnores, repository_root
 from symlint.project.lookup import Resolver
 from symlint.project.settings import Settings
+from symlint.workspace.folders import ENVIRONMENT_MARKS, is_foreign
 
-_FOREIGN_FOLDER = re.compile(
-    r"\..*|__pycache__|__pypackages__|node_modules|(site|dist)-packages|buck-out|bazel-.*"
-    r"|third[-_]?party|3rd[-_]?party|_?vendor|_?vendored([-_].*)?"
-)
 _OUTPUT_FOLDERS = frozenset({"build", "_build", "dist"})
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
-_LEADING_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*#[^\r\n]*)*")
-_GENERATED = re.compile(
-    rb"[@]generated\b|generated\b.*\bdo not (?:edit|modify)\b"
-    rb"|\bdo not (?:edit|modify)\b.*generated",
-    re.IGNORECASE | re.DOTALL,
-)
-_HEADER_BYTES = 2048
 
 
-def discover(paths: Iterable[Path], resolver: Resolver) -> list[Path]:
+class Discovery(NamedTuple):
+    files: list[Path]
     """Absolute and sorted. A file that links make reachable twice is listed once."""
+    generated: int
+    """How many more were passed over because they are marked as generated."""
+
+
+def discover(paths: Iterable[Path], resolver: Resolver) -> Discovery:
     walker = Walker(resolver)
     real_folder = cache(os.path.realpath)
     by_identity: dict[str, str] = {}
@@ -50,7 +46,8 @@ def discover(paths: Iterable[Path], resolver: Resolver) -> list[Path]:
                 by_identity.setdefault(os.path.realpath(file), file)
             else:
                 by_identity[real_prefix + file.removeprefix(prefix)] = file
-    return [Path(file) for file in sorted(by_identity.values())]
+    generated = set(map(os.path.realpath, walker.generated)) - by_identity.keys()
+    return Discovery([Path(file) for file in sorted(by_identity.values())], len(generated))
 
 
 def absolute(path: Path) -> Path:
@@ -63,10 +60,12 @@ def absolute(path: Path) -> Path:
 
 class Walker:
     def __init__(self, resolver: Resolver) -> None:
+        self.generated: set[str] = set()
         self._resolver = resolver
         self._project_root = cache(self._find_project_root)
         self._ignores_in = cache(self._find_ignores)
-        self._passes_over_folder = cache(self.passes_over)
+        self._passes_over_folder = cache(self._is_missed)
+        self._excludes_folder = cache(self._is_excluded)
 
     def walk(self, top: str) -> Iterator[tuple[str, bool]]:
         """Each Python file under a folder, and whether it is a link. No link is walked into."""
@@ -80,7 +79,7 @@ class Walker:
                 yield folder, False  # Reading it fails again, which makes it a finding.
                 continue
             if folder != top:
-                if not _ENVIRONMENT_MARKS.isdisjoint(entries):
+                if not ENVIRONMENT_MARKS.isdisjoint(entries):
                     continue
                 ignores = ignores.inside(folder, entries)
             settings = self._resolver.settings(folder, entries)
@@ -89,9 +88,36 @@ class Walker:
                     if not self._skips(entry.path, settings, ignores, is_folder=True):
                         pending.append((entry.path, ignores))
                 elif _is_python(name, entry) and not self._skips(entry.path, settings, ignores):
-                    yield entry.path, entry.is_symlink()
+                    is_link = entry.is_symlink()
+                    if not (is_link and self._leads_to_excluded(entry.path)):
+                        yield entry.path, is_link
 
     def passes_over(self, path: str) -> bool:
+        """Whether `--force-exclude` drops a path, as it is spelt or behind its links."""
+        return self._is_excluded(path) or self._leads_to_excluded(path) or self._is_missed(path)
+
+    def _leads_to_excluded(self, path: str) -> bool:
+        """A fix is written through a link, so the link must not be a way around an exclusion."""
+        real = os.path.realpath(path)
+        return real != path and self._is_excluded(real)
+
+    def _is_excluded(self, path: str) -> bool:
+        """Whether a pattern of the user's matches the path or a folder above it.
+
+        Outer folders are asked first, so settings or a repository inside one cannot undo that.
+        """
+        folder, is_folder = os.path.dirname(path), os.path.isdir(path)
+        if folder == path or (self._resolver.cwd.is_relative_to(path) and self._is_own_root(path)):
+            return False
+        if self._excludes_folder(folder):
+            return True
+        return self._matches(path, self._settings(folder), is_folder)
+
+    def _matches(self, path: str, settings: Settings, is_folder: bool) -> bool:
+        exclusions = self._resolver.exclusions(settings)
+        return any(globs.exclude(path, is_folder=is_folder) for globs in exclusions)
+
+    def _is_missed(self, path: str) -> bool:
         """Whether a walk from the project's root would miss this path."""
         folder = os.path.dirname(path)
         if folder != self._project_root(folder) and self._passes_over_folder(folder):
@@ -99,9 +125,9 @@ class Walker:
         is_folder = os.path.isdir(path)
         if is_folder and self._is_own_root(path):
             return False
-        if is_folder and any(_has(path, name) for name in _ENVIRONMENT_MARKS):
+        if is_folder and any(_has(path, name) for name in ENVIRONMENT_MARKS):
             return True
-        settings = self._resolver.settings(folder)
+        settings = self._settings(folder)
         return self._skips(path, settings, self._ignores_in(folder), is_folder=is_folder)
 
     def _is_own_root(self, folder: str) -> bool:
@@ -113,10 +139,11 @@ class Walker:
     ) -> bool:
         if ignores.ignore(path, is_folder=is_folder):
             return True
-        if any(globs.match(path) for globs in self._resolver.exclusions(settings)):
+        if self._matches(path, settings, is_folder):
             return True
         if not is_folder:
-            return _is_generated(path)
+            self.generated.update(filter(is_generated, [path]))
+            return path in self.generated
         is_searched = path in map(str, self._resolver.search_path(settings))
         return _is_foreign(path) or (is_searched and _has(path, "torch"))
 
@@ -125,8 +152,15 @@ class Walker:
         path = Path(folder)
         if root := repository_root(path):
             return str(root)
-        known = (self._resolver.settings(folder).root, self._resolver.cwd)
+        cwd = self._resolver.cwd
+        known = (self._settings(str(cwd)).root, self._settings(folder).root, cwd)
         return next((str(each) for each in known if each and path.is_relative_to(each)), folder)
+
+    def _settings(self, folder: str) -> Settings:
+        try:
+            return self._resolver.settings(folder)
+        except SymlintError:  # It is raised again if a file is checked under these settings.
+            return Settings()
 
     def _find_ignores(self, folder: str) -> GitIgnores:
         if folder == self._project_root(folder):
@@ -148,19 +182,8 @@ def _is_foreign(folder: str) -> bool:
     name = os.path.basename(folder)
     if name in _OUTPUT_FOLDERS:
         return not _has(folder, "__init__.py")
-    return bool(_FOREIGN_FOLDER.fullmatch(name))
+    return is_foreign(name)
 
 
 def _has(folder: str, name: str) -> bool:
     return os.path.exists(os.path.join(folder, name))
-
-
-def _is_generated(file: str) -> bool:
-    try:
-        if not os.stat(file).st_size:  # Also true of a pipe, which can be read only once.
-            return False
-        with open(file, "rb", buffering=0) as stream:
-            header = _LEADING_COMMENTS.match(stream.read(_HEADER_BYTES))
-    except OSError:
-        return False
-    return bool(header and _GENERATED.search(header[0]))

@@ -17,7 +17,10 @@ _NAMED_SETS = {
     "xdigit": "0-9a-fA-F",
 }
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_LIST_ITEM = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\[[^\[\]]*\]|[^,])+")
 _NOTHING = "(?!)"
+_ANY_NAME = "\0" * 255
+"""No file has this name, so only a pattern for all of them matches it."""
 
 
 def translate(glob: str, *, star_crosses_folders: bool) -> str:
@@ -82,6 +85,29 @@ class Globs:
             if not name:
                 break
         return False
+
+
+class Exclusions(Globs):
+    """As in ruff, a bare name is also tried as a path: `test_*.py` excludes `test_data/a.py`."""
+
+    def __init__(self, patterns: Iterable[str], root: Path) -> None:
+        written = tuple(patterns)
+        super().__init__([*written, *(f"./{each}" for each in written if "/" not in each)], root)
+        self.patterns = written
+
+    def exclude(self, path: str, *, is_folder: bool) -> bool:
+        """`old/*` excludes the folder itself, so that settings inside it cannot undo that."""
+        return self.match(path) or (is_folder and self.match(os.path.join(path, _ANY_NAME)))
+
+
+def split_globs(values: Iterable[str]) -> tuple[str, ...]:
+    """Commas part the patterns, except in `{a,b}` and `[a,b]`."""
+    globs = []
+    for value in values:
+        parts = [part.strip() for part in _LIST_ITEM.findall(value)]
+        # The whole may be the name of a file that holds a comma.
+        globs += filter(None, dict.fromkeys([*parts, value]))
+    return tuple(globs)
 
 
 def _anchored(pattern: str, root: Path) -> str:

@@ -11,7 +11,7 @@ from symlint.catalogue.selection import DEFAULT_RULES, Selection
 from symlint.engine.job import Analysis
 from symlint.errors import SymlintError
 from symlint.project import environments
-from symlint.project.globs import Globs
+from symlint.project.globs import Exclusions
 from symlint.project.settings import (
     SETTINGS_FILES,
     Settings,
@@ -52,7 +52,7 @@ class Resolver:
         overrides.selection.validate("--")
         self.overrides = overrides
         self.cwd = Path.cwd()
-        self._exclude = Globs(overrides.exclude, self.cwd) if overrides.exclude else None
+        self._exclude = Exclusions(overrides.exclude, self.cwd) if overrides.exclude else None
         self._search_path = existing_folders(overrides.search_path, self.cwd, "--search-path")
         self._baseline = overrides.baseline and anchor(overrides.baseline, self.cwd)
         self._defaults = Settings()
@@ -81,8 +81,14 @@ class Resolver:
         """The folders that the user named."""
         return self._search_path + settings.search_path
 
-    def exclusions(self, settings: Settings) -> list[Globs]:
+    def exclusions(self, settings: Settings) -> list[Exclusions]:
         return [globs for globs in (self._exclude, settings.exclude) if globs]
+
+    @property
+    def settings_seen(self) -> list[Settings]:
+        """Those of every folder that was asked about so far."""
+        found = (self._everywhere, *(each.settings for each in self._folders.values()))
+        return [each for each in dict.fromkeys(found) if isinstance(each, Settings)]
 
     def _settings_for_every_file(self) -> Settings | None:
         if self.overrides.config is None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from symlint.engine.job import Execution, Target
 from symlint.findings import Finding, Result
 from symlint.project.baseline import Baseline, load_baseline
+from symlint.project.discovery import Discovery
 from symlint.project.lookup import Resolver
 
 
@@ -29,8 +30,9 @@ class BaselineFilter:
 
 
 class Plan:
-    def __init__(self, files: Iterable[Path], resolver: Resolver, execution: Execution) -> None:
-        self.targets = [Target(file, resolver.analysis(file)) for file in files]
+    def __init__(self, found: Discovery, resolver: Resolver, execution: Execution) -> None:
+        self.targets = [Target(file, resolver.analysis(file)) for file in found.files]
+        self._generated = found.generated
         self._execution = execution
         load = cache(load_baseline)
         named = ((target.path, resolver.baseline(target.path)) for target in self.targets)

@@ -11,7 +11,7 @@ from symlint.catalogue.selection import Selection, matching_codes, split_commas
 from symlint.errors import SymlintError, nearest
 from symlint.profiles import ProfileChoice
 from symlint.project.documents import read_document, require_utf8
-from symlint.project.globs import Globs
+from symlint.project.globs import Exclusions, Globs
 
 SETTINGS_FILES = ("symlint.toml", "pyproject.toml")
 KEYS = (
@@ -46,7 +46,7 @@ class Settings:
     root: Path | None = None
     """The folder that the file's paths start from."""
     selection: Selection = field(default_factory=Selection)
-    exclude: Globs | None = None
+    exclude: Exclusions | None = None
     per_file_ignores: tuple[PerFileIgnore, ...] = ()
     search_path: tuple[Path, ...] = ()
     baseline: Path | None = None
@@ -132,7 +132,7 @@ class _Table:
             file=self._file,
             root=self._root,
             selection=selection,
-            exclude=Globs(exclude, self._root) if exclude else None,
+            exclude=Exclusions(exclude, self._root) if exclude else None,
             per_file_ignores=self._per_file_ignores(),
             search_path=existing_folders(search_path, self._root, f"{self._file}: search-path"),
             baseline=self._baseline(),

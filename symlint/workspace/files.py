@@ -11,6 +11,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from symlint.source import Source, SourceError
 from symlint.syntax.imports import Location
 from symlint.syntax.scopes import Module
+from symlint.workspace.folders import ENVIRONMENT_MARKS
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -210,6 +211,9 @@ class Workspace:
         found: list[str] = []
         descends = "__init__.py" in self.listing(folder)
         for parent, folders, names in os.walk(folder):
+            if parent != folder and not ENVIRONMENT_MARKS.isdisjoint(names + folders):
+                folders.clear()
+                continue
             folders[:] = sorted(
                 name for name in folders if descends and not name.startswith((".", "__pycache__"))
             )

@@ -22,21 +22,6 @@ def imported_on_load(file: File) -> list[str]:
     return file.location.imported_names(*imports_on_load(file.source.tree)) if file.source else []
 
 
-def text_imports(text: bytes, module: str) -> bool:
-    """For `a.b`: `import x, a.b`, `from a.b.c import d` or `from a import c, b`."""
-    parent, _, last = module.encode().rpartition(b".")
-    name = re.escape(module.encode())
-    return last in text and bool(
-        re.search(rb"(?:import\s+(?:[\w. \t]+,[ \t]*)*|from\s+)%b\b" % name, text)
-        or re.search(rb"from\s+%b\s+import\s+(?:\([^)]*|[^\n]*)\b%b\b" % (parent, last), text)
-    )
-
-
-@Tree.question
-def tree_imports(tree: Tree, module: str) -> bool:
-    return any(text_imports(text, module) for _, text in tree.texts())
-
-
 @Tree.question
 def may_reexport(tree: Tree, module: str, name: str) -> bool:
     """Whether some file may reach `name` through the module whose last name is `module`.

@@ -1,0 +1,84 @@
+"""Whether a file or its package really imports a module. That chooses the profile.
+
+It goes by the text outside strings and comments, which is quicker than parsing, and also works
+on a file that is being edited and does not parse.
+"""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+
+from symlint.profiles.names import is_within
+from symlint.source.scanner import Range, ScanError, Scanner
+from symlint.syntax.scopes import Module
+from symlint.workspace.dependencies import Dependencies
+from symlint.workspace.folders import is_foreign
+from symlint.workspace.questions import Tree
+
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t\f]*(?:lazy[ \t]+)?(?:from\b([\w. \t]+?)\b[ \t]*)?\bimport\b[ \t]*"
+    r"(?:\(([^()]*)|([^\n;]*))",
+    re.MULTILINE,
+)
+
+
+def package_imports(dependencies: Dependencies, checked: Module, module: str) -> bool:
+    tree = checked.location.tree
+    if _text_imports(checked.source.data, module):
+        return True
+    return bool(tree and dependencies.ask(tree_imports, tree, module, _home(checked.path, tree)))
+
+
+def _text_imports(data: bytes, module: str) -> bool:
+    """For `a.b`: `import x, a.b`, `from a.b.c import d` or `from a import c, b`."""
+    if module.rpartition(".")[2].encode() not in data:
+        return False
+    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
+    return any(is_within(name, [module]) for name in _imported_names(_code_of(text)))
+
+
+@Tree.question
+def tree_imports(tree: Tree, module: str, home: str) -> bool:
+    """Vendored code does not count, unless the folder `home` lies in it."""
+    return any(
+        _text_imports(text, module)
+        for path, text in tree.texts()
+        if not _is_apart(os.path.dirname(path), home)
+    )
+
+
+def _home(path: str, tree: str) -> str:
+    """The innermost vendored folder around a file, or else its tree."""
+    folder = os.path.dirname(path)
+    while folder != tree and not is_foreign(os.path.basename(folder)):
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _is_apart(folder: str, home: str) -> bool:
+    """Whether a foreign folder lies on the way down to `folder` from where it parts from `home`."""
+    while not os.path.join(home, "").startswith(os.path.join(folder, "")):
+        folder, name = os.path.split(folder)
+        if is_foreign(name):
+            return True
+    return False
+
+
+def _imported_names(code: str) -> Iterator[str]:
+    for source, bracketed, plain in _IMPORT.findall(code.replace("\\\n", " ")):
+        prefix = "".join(source.split()) + "." if source else ""
+        for item in (bracketed or plain).split(","):
+            yield prefix + "".join(re.split(r"\sas\s", item)[0].split())
+
+
+def _code_of(text: str) -> str:
+    scanner, gaps = Scanner(text), list[Range]()
+    with contextlib.suppress(ScanError):
+        for literal in scanner.literals(0, len(text)):
+            gaps.append(Range(literal.start, literal.end))
+    parts, position = [], 0
+    for start, end in sorted(gaps + scanner.comments):
+        parts.append(text[position:start])
+        position = max(position, end)
+    return "".join(parts) + re.sub("#.*", "", text[position:])
