@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from symlint.engine.job import Target
 from symlint.errors import SymlintError
 from symlint.findings import Change, Failure, Finding, Result
-from symlint.project.baseline import Baseline, load_baseline
+from symlint.project.baseline import Baseline, Check, load_baseline
 from symlint.project.plan import Plan, by_file
 from symlint.source.write import WriteError, replace_atomically, write_change
 
@@ -68,14 +67,14 @@ def baseline_to_update(file: Path) -> Baseline:
         raise SymlintError(f"{str(error).rstrip('.')}. {advice}") from error
 
 
-def write_baseline(baseline: Baseline, targets: Sequence[Target], result: Result) -> None:
-    """Entries for files and rules that were not checked stay."""
-    findings = by_file(result.findings)
+def write_baseline(file: Path, checks: Sequence[Check]) -> int:
+    """Entries for files and rules that were not checked stay. Returns how many were recorded."""
+    baseline = baseline_to_update(file)
     baseline.forget_deleted_files()
-    for path, analysis in targets:
-        baseline.record(path, analysis.rules, findings.get(path, ()))
+    recorded = sum(map(baseline.record, checks))
     try:
         baseline.file.parent.mkdir(parents=True, exist_ok=True)
         replace_atomically(baseline.file, baseline.serialize())
     except OSError as error:
         raise SymlintError(f"cannot write {baseline.file}: {error.strerror}") from error
+    return recorded

@@ -79,7 +79,7 @@ class Session:
         if not (options.output_file or options.write_baseline):
             return
         read: list[tuple[str, Path | None]] = [("checked file", file) for file in self._files]
-        read += [("checked file", Path(path)) for path in (*options.paths, *self._input)]
+        read += [("checked file", file) for file in (*map(Path, options.paths), *self._input)]
         read += [("argument file", file) for file in options.argument_files]
         for file in self._files:
             self._resolver.settings(file.parent)
@@ -128,13 +128,12 @@ class Session:
         return self._status(result, has_work_left=bool(result.findings))
 
     def _write_baseline(self, file: Path) -> int:
-        baseline = rewriting.baseline_to_update(file)
+        rewriting.baseline_to_update(file)  # To fail early. It is read again after the run.
         with self._planned() as plan:
             result = plan.check()
         closing = "The baseline was left as it was.\n"
         if not result.failures:
-            rewriting.write_baseline(baseline, plan.targets, result)
-            recorded = count(len(result.findings), "finding")
+            recorded = count(rewriting.write_baseline(file, plan.checks), "finding")
             closing = f"Recorded {recorded} in {self._output.view.label(file)}.\n"
         self._output.remark(_only_unreadable(result), closing)
         return self._status(result, has_work_left=False)

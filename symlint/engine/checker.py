@@ -10,18 +10,19 @@ from pathlib import Path
 from symlint import catalogue
 from symlint.catalogue import RuleInfo
 from symlint.catalogue.selection import UNREADABLE_FILE
+from symlint.engine.gaps import WatchedResolver, misses_a_file
 from symlint.engine.importers import package_imports
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
 from symlint.findings import Finding, Span
 from symlint.inference.expressions import Inference
-from symlint.inference.names import Resolver
 from symlint.model import Model
 from symlint.profiles import Profile
 from symlint.profiles.names import is_within
 from symlint.rule import Report, Rule
 from symlint.source import TOO_DEEP, SourceError
-from symlint.suppressions.comments import apply_suppressions
+from symlint.suppressions.comments import UNUSED_SUPPRESSION
+from symlint.suppressions.verdicts import apply_suppressions
 from symlint.syntax.nodes import Definition
 from symlint.syntax.outline import Outline
 from symlint.syntax.scopes import Module
@@ -40,7 +41,7 @@ def check_file(workspace: Workspace, path: str, analysis: Analysis) -> Outcome:
         imports = partial(package_imports, dependencies, module)
         profile = analysis.profile.resolve(location.name.partition(".")[0], imports)
         if is_within(location.name, profile.generated):
-            return Outcome(records=dependencies.records())
+            return Outcome(records=dependencies.records(), is_generated=True)
         return _FileCheck(module, dependencies, analysis).run(profile)
     except OSError as error:
         return _unreadable(path, analysis, SourceError(f"cannot be read: {error.strerror}"))
@@ -79,21 +80,35 @@ class _FileCheck:
         self._failures: list[str] = []
         self._notices: set[str] = set()
         self._judged = set(analysis.rules)
+        self._resolvers: list[WatchedResolver] = []
+        self._covered: list[Finding] = []
 
     def run(self, profile: Profile) -> Outcome:
-        module = self._module
+        module, resolvers = self._module, self._resolvers
         findings = self._run_rules(profile) if module.source.tree.body else []
+        unread = {package for resolver in resolvers for package in resolver.absent_packages}
+        has_gap = any(resolver.unresolved or resolver.misses_a_name() for resolver in resolvers)
+        records = self._dependencies.records()
+        if has_gap or misses_a_file(records):
+            self._judged &= {UNUSED_SUPPRESSION}  # A misspelt comment is at fault in any case.
         judged = frozenset(self._judged)
-        findings = apply_suppressions(Path(module.path), module.source, findings, judged)
-        records = None if self._failures else self._dependencies.records()
+        findings = apply_suppressions(
+            Path(module.path), module.source, findings, judged, covered=self._covered, unread=unread
+        )
+        complete = frozenset() if unread else judged - {f.code for f in self._covered}
         return Outcome(
-            tuple(findings), tuple(sorted(self._notices)), tuple(self._failures), records
+            findings=tuple(findings),
+            notices=tuple(sorted(self._notices)),
+            failures=tuple(self._failures),
+            records=None if self._failures else records,
+            complete=complete,
         )
 
     def _model(self, profile: Profile, outline: Outline) -> Model:
         module, analysis = self._module, self._analysis
         folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
-        resolver = Resolver(self._dependencies, profile, folders[0], folders[1], module)
+        resolver = WatchedResolver(self._dependencies, profile, folders[0], folders[1], module)
+        self._resolvers.append(resolver)
         return Model(Inference(module, outline, resolver, profile))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:
@@ -119,11 +134,11 @@ class _FileCheck:
                 # Inference was cut off halfway, so the other rules get a fresh one.
                 model = self._model(profile, outline)
         for package in model.context.resolver.unresolved:
-            self._judged.clear()
             self._notices.add(
                 f"`{package}` was not found, so only the profile's own facts about it were used. "
                 "Install it in the project's environment, or pass --search-path."
             )
+        self._covered = [f for (code, node), f in found.items() if covered.get(node, code) != code]
         return [f for (code, node), f in found.items() if covered.get(node, code) == code]
 
     def _is_equipped(self, info: RuleInfo, visitor: type[Rule], profile: Profile) -> bool:

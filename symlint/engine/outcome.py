@@ -17,16 +17,28 @@ class Outcome:
     """What it rests on besides the file itself. None if it must not be reused."""
     digest: str = ""
     """Of the bytes that were checked."""
+    complete: frozenset[str] = frozenset()
+    """The rules that ran and read all that they looked for, so that their silence counts."""
+    is_generated: bool = False
+    """The profile says so, and no rule ran."""
 
     def to_json(self) -> list[Any]:
         findings = list(map(_row, self.findings))
-        return [findings, self.notices, self.records, self.digest]
+        return [
+            findings,
+            self.notices,
+            self.records,
+            self.digest,
+            sorted(self.complete),
+            self.is_generated,
+        ]
 
     @classmethod
     def from_json(cls, path: str, stored: list[Any]) -> "Outcome":
-        rows, notices, records, digest = stored
+        rows, notices, records, digest, complete, is_generated = stored
         findings = tuple(_finding(path, *row) for row in rows)
-        return cls(findings, tuple(notices), (), list(map(Record._make, records)), digest)
+        records = list(map(Record._make, records))
+        return cls(findings, tuple(notices), (), records, digest, frozenset(complete), is_generated)
 
 
 _FIELDS = [field.name for field in fields(Finding) if field.name not in ("path", "fix")]

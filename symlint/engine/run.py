@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from symlint.engine.cache import Cache
 from symlint.engine.job import Execution, Target
@@ -20,8 +21,19 @@ _BYTES_PER_WORKER = 5_000_000  # each worker parses the shared imports again
 _MOST_ROUNDS = 100
 
 
+class Survey(NamedTuple):
+    result: Result
+    complete: dict[Path, frozenset[str]]
+    """For each file, the rules whose silence shows that there is nothing to find."""
+
+
 def check(targets: Sequence[Target], execution: Execution) -> Result:
-    return run_deep(lambda: _Run(targets, execution).check())
+    return survey(targets, execution).result
+
+
+def survey(targets: Sequence[Target], execution: Execution, *, generated: int = 0) -> Survey:
+    """`generated` counts the files that the caller has already passed over as such."""
+    return run_deep(lambda: _Run(targets, execution, None, generated).survey())
 
 
 def fix(
@@ -31,15 +43,17 @@ def fix(
     unsafe: bool,
     keep: Keep | None = None,
     only: Iterable[Finding] | None = None,
+    generated: int = 0,
 ) -> Result:
     """`keep` picks, from one file's findings, those that are fixed and reported."""
-    return run_deep(lambda: _Run(targets, execution, keep).fix(unsafe, only))
+    return run_deep(lambda: _Run(targets, execution, keep, generated).fix(unsafe, only))
 
 
 class _Run:
     def __init__(
-        self, targets: Sequence[Target], execution: Execution, keep: Keep | None = None
+        self, targets: Sequence[Target], execution: Execution, keep: Keep | None, generated: int
     ) -> None:
+        self._generated = generated
         self._execution = execution
         self._keep = keep
         self._choice: Choice | None = None
@@ -47,21 +61,25 @@ class _Run:
         self._cache = Cache(execution.cache_dir, self._workspace)
         self._targets: dict[str, Target] = {}
         """By real path. A file reached twice goes by the name that is not a link, if it has one."""
-        self._empty = 0
+        self._empty: list[Target] = []
         for target in sorted(targets, key=lambda target: str(target.path)):
             if target.path not in execution.contents and _is_empty(target.path):
-                self._empty += 1
+                self._empty.append(target)
                 continue
             path = self._workspace.real_path(str(target.path))
             if path not in self._targets or path == str(target.path):
                 self._targets[path] = target
         self._outcomes: dict[str, Outcome] = {}
         self._failures: list[Failure] = []
+        self._check_profiles()
 
-    def check(self) -> Result:
+    def survey(self) -> Survey:
         self._check_all(self._execution.progress)
         self._cache.save()
-        return self._result(())
+        complete = {target.path: target.analysis.rules for target in self._empty}
+        for path, target in self._targets.items():
+            complete[target.path] = self._outcomes[path].complete
+        return Survey(self._result(()), complete)
 
     def fix(self, unsafe: bool, only: Iterable[Finding] | None) -> Result:
         """Fix, then check again whatever that may have affected, until nothing is left to fix."""
@@ -117,6 +135,17 @@ class _Run:
             return True
         return False
 
+    def _check_profiles(self) -> None:
+        analyses = {
+            path: target.analysis
+            for path, target in self._targets.items()
+            if target.analysis.profile.has_additions
+        }
+        if analyses:
+            from symlint.engine.profile_check import check_profiles
+
+            check_profiles(self._workspace, analyses)
+
     def _check_all(self, progress: Callable[[int, int], None] | None) -> None:
         stale = []
         for path, target in self._targets.items():
@@ -162,12 +191,15 @@ class _Run:
             for message in self._outcomes[path].failures
         ]
         notices = {notice for outcome in self._outcomes.values() for notice in outcome.notices}
+        unchecked = sum(outcome.is_generated for outcome in self._outcomes.values())
+        if generated := self._generated + unchecked:
+            notices.add(f"passed over {generated:,} generated file{'s' * (generated > 1)}")
         return Result(
             findings=tuple(sorted(findings, key=lambda finding: finding.sort_key)),
             changes=changes,
             failures=(*failures, *self._failures),
             notices=tuple(sorted(notices)),
-            files=len(self._targets) + self._empty,
+            files=len(self._targets) + len(self._empty) - unchecked,
         )
 
 

@@ -4,11 +4,12 @@ import functools
 import json
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from symlint.errors import SymlintError, nearest
+from symlint.profiles.claims import Claim, claims_of
 from symlint.profiles.names import Reference
 from symlint.profiles.profile import Profile, read_profile
 
@@ -26,6 +27,8 @@ class ProfileChoice:
     base: str = "auto"
     additions: str = "{}"
     """JSON, so that the choice can be hashed and be part of a cache key."""
+    origin: str = field(default="", repr=False, compare=False)
+    """The settings file, for messages."""
 
     @classmethod
     def from_setting(cls, value: object, origin: str) -> "ProfileChoice":
@@ -38,7 +41,17 @@ class ProfileChoice:
                 f"did you mean {nearest(str(base), _BASES)!r}?"
             )
         read_profile(additions, origin)
-        return cls(base, json.dumps(additions))
+        return cls(base, json.dumps(additions), origin)
+
+    @property
+    def has_additions(self) -> bool:
+        return self.additions != "{}"
+
+    def claims(self) -> list[Claim]:
+        """The user's own names. A built-in profile serves many versions, which each lack some."""
+        built_in = {claim.name for base in _BUILT_IN for claim in claims_of(_combine(base, "{}"))}
+        own = claims_of(read_profile(json.loads(self.additions), self.origin))
+        return [claim for claim in own if claim.name not in built_in]
 
     def resolve(self, package: str, imports: Callable[[str], bool]) -> Profile:
         """The profile of a top-level package. `imports` tells whether it imports a module."""

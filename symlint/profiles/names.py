@@ -1,7 +1,7 @@
 """Tables keyed by the name patterns of a profile."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 V = TypeVar("V")
@@ -75,6 +75,12 @@ class Table(Generic[V]):
                 else:
                     self._exact.setdefault(last, {})[name] = value
         self.last_names = frozenset({*self._exact, *self._members})
+
+    def items(self) -> Iterator[tuple[str, V]]:
+        """An entry for `pkg.mod.*` comes under the module's name."""
+        for entries in (*self._exact.values(), self._modules):
+            yield from entries.items()
+        yield from ((f"*.{last}", value) for last, value in self._members.items())
 
     def names_exactly(self, last: str) -> bool:
         return last in self._exact

@@ -3,6 +3,7 @@
 An entry holds no line number, so it outlives edits elsewhere in its file.
 """
 
+import ast
 import json
 import os
 import re
@@ -13,12 +14,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from symlint.catalogue.selection import UNREADABLE_FILE, named_rule
 from symlint.errors import SymlintError
 from symlint.findings import Finding
 from symlint.project.documents import read_document, require_utf8
 
 FORMAT_VERSION = 1
 _LAYOUT = re.compile(r"#.*|[\s,()'\"\\]")
+_PUNCTUATION = re.compile(r"[\s,()'\"\\]")
+_UNUSED_COMMENT = re.compile(r"symlint: ignore\[(.*)\]")
 
 
 class Key(NamedTuple):
@@ -31,6 +35,16 @@ class Entry(NamedTuple):
     allowed: int
     contexts: tuple[str, ...]
     """A checksum of each copy's line. It only tells which of too many copies is the new one."""
+
+
+class Check(NamedTuple):
+    """What a run learnt of one file."""
+
+    path: Path
+    findings: Sequence[Finding]
+    rules: frozenset[str]
+    complete: frozenset[str]
+    """Those of the rules that read all that they looked for."""
 
 
 @dataclass
@@ -48,21 +62,34 @@ class Baseline:
             new += _newest(copies, listed[key]) if key in listed else copies
         return sorted(new, key=lambda finding: finding.sort_key)
 
-    def listed(self, path: Path, codes: frozenset[str]) -> int:
-        entries = self.entries.get(self._name(path), {})
-        return sum(entry.allowed for key, entry in entries.items() if key.code in codes)
+    def gone(self, check: Check) -> dict[Key, int]:
+        """How many copies of each entry are known to be there no longer."""
+        entries, found = self.entries.get(self._name(check.path), {}), _by_key(check.findings)
+        unseen = {
+            key: entry.allowed - len(found.get(key, ()))
+            for key, entry in entries.items()
+            if key.code in check.rules and entry.allowed > len(found.get(key, ()))
+        }
+        # After an incomplete check, only an expression that has left the file is known to be gone.
+        doubtful = [key for key in unseen if not _rests_on(key) <= check.complete]
+        for key in _may_remain(check.path, doubtful) if doubtful else ():
+            del unseen[key]
+        return unseen
 
-    def record(self, path: Path, codes: frozenset[str], findings: Sequence[Finding]) -> None:
-        """Replace what is listed for these rules in one file."""
-        name = self._name(path)
-        old = self.entries.get(name, {})
-        self.entries[name] = {key: entry for key, entry in old.items() if key.code not in codes}
-        for key, copies in _by_key(findings).items():
-            self.entries[name][key] = Entry(len(copies), tuple(sorted(map(_context, copies))))
+    def record(self, check: Check) -> int:
+        """Bring one file's entries up to date. Returns how many findings were recorded."""
+        gone, found = self.gone(check), _by_key(_listable(check.findings))
+        entries = self.entries.setdefault(self._name(check.path), {})
+        for key in gone:
+            del entries[key]
+        for key, copies in found.items():
+            if key not in entries or len(copies) >= entries[key].allowed:
+                entries[key] = Entry(len(copies), tuple(sorted(map(_context, copies))))
+        return sum(map(len, found.values()))
 
     def forget_deleted_files(self) -> None:
         folder = os.path.realpath(self.file.parent)
-        for name in [name for name in self.entries if not os.path.exists(Path(folder, name))]:
+        for name in [name for name in self.entries if _is_deleted(Path(folder, name))]:
             del self.entries[name]
 
     def serialize(self) -> bytes:
@@ -126,7 +153,8 @@ def _from_rows(file: Path, rows: list[object]) -> Baseline:
                 **rest,
             } if count >= 0 and isinstance(contexts := rest.get("contexts", []), list):
                 entry = Entry(count, tuple(map(str, contexts)))
-                baseline.entries.setdefault(name, {})[Key(code, scope, expression)] = entry
+                if code != UNREADABLE_FILE:
+                    baseline.entries.setdefault(name, {})[Key(code, scope, expression)] = entry
             case _:
                 raise SymlintError(
                     f"{file}: entry {number} needs the strings path, code, scope and expression, "
@@ -140,6 +168,50 @@ def _by_key(findings: Iterable[Finding]) -> dict[Key, list[Finding]]:
     for finding in findings:
         groups[Key(finding.code, finding.scope, finding.expression)].append(finding)
     return groups
+
+
+def _listable(findings: Iterable[Finding]) -> list[Finding]:
+    """Accepting a file that cannot be read would hide all that is in it."""
+    return [finding for finding in findings if finding.code != UNREADABLE_FILE]
+
+
+def _comment_words(key: Key) -> list[str]:
+    """The rules that an unused ignore comment names."""
+    found = _UNUSED_COMMENT.fullmatch(key.expression)
+    return found[1].split(", ") if found else []
+
+
+def _rests_on(key: Key) -> set[str]:
+    return {key.code, *(rule.code for word in _comment_words(key) if (rule := named_rule(word)))}
+
+
+def _is_deleted(path: Path) -> bool:
+    """A file in a folder that cannot be entered, or behind a broken link, may come back."""
+    try:
+        os.lstat(path)
+    except FileNotFoundError:
+        return not any(os.path.islink(each) and not os.path.exists(each) for each in path.parents)
+    except (OSError, ValueError) as error:
+        return isinstance(error, NotADirectoryError)
+    return False
+
+
+def _may_remain(path: Path, keys: list[Key]) -> list[Key]:
+    from symlint.source import Source, SourceError
+    from symlint.source.interpreter import run_deep
+
+    def read() -> str:
+        source = Source(path.read_bytes())
+        return f"{source.text}\n{ast.unparse(source.tree)}"
+
+    if not os.path.isfile(path):
+        return keys
+    try:
+        text = _PUNCTUATION.sub("", run_deep(read))
+    except (OSError, SourceError, RecursionError):
+        return keys
+    parts = {key: _comment_words(key) or [key.expression] for key in keys}
+    return [key for key in keys if all(_PUNCTUATION.sub("", part) in text for part in parts[key])]
 
 
 def _newest(copies: list[Finding], entry: Entry) -> list[Finding]:

@@ -102,7 +102,7 @@ class Exclusions(Globs):
 
 def split_globs(values: Iterable[str]) -> tuple[str, ...]:
     """Commas part the patterns, except in `{a,b}` and `[a,b]`."""
-    globs = []
+    globs: list[str] = []
     for value in values:
         parts = [part.strip() for part in _LIST_ITEM.findall(value)]
         # The whole may be the name of a file that holds a comma.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from symlint.engine.job import Execution, Target
 from symlint.findings import Finding, Result
-from symlint.project.baseline import Baseline, load_baseline
+from symlint.project.baseline import Baseline, Check, load_baseline
 from symlint.project.discovery import Discovery
 from symlint.project.lookup import Resolver
 
@@ -34,6 +34,8 @@ class Plan:
         self.targets = [Target(file, resolver.analysis(file)) for file in found.files]
         self._generated = found.generated
         self._execution = execution
+        self.checks: list[Check] = []
+        """From the last `check`, before any baseline."""
         load = cache(load_baseline)
         named = ((target.path, resolver.baseline(target.path)) for target in self.targets)
         self._filter = BaselineFilter({path: load(file) for path, file in named if file})
@@ -41,15 +43,27 @@ class Plan:
     def check(self) -> Result:
         from symlint.engine import run
 
-        result = run.check(self.targets, self._execution)
-        groups = by_file(result.findings).values()
-        return replace(result, findings=tuple(f for group in groups for f in self._filter(group)))
+        result, complete = run.survey(self.targets, self._execution, generated=self._generated)
+        found = by_file(result.findings)
+        self.checks = [
+            Check(path, found.get(path, ()), analysis.rules, complete.get(path, frozenset()))
+            for path, analysis in self.targets
+        ]
+        new = (finding for group in found.values() for finding in self._filter(group))
+        return replace(result, findings=tuple(new))
 
     def fix(self, *, unsafe: bool, only: Iterable[Finding] | None = None) -> Result:
         from symlint.engine import run
 
         keep = self._filter if self._filter.baselines else None
-        return run.fix(self.targets, self._execution, unsafe=unsafe, keep=keep, only=only)
+        return run.fix(
+            self.targets,
+            self._execution,
+            unsafe=unsafe,
+            keep=keep,
+            only=only,
+            generated=self._generated,
+        )
 
     def only(self, paths: Container[Path]) -> "Plan":
         narrowed = copy(self)
@@ -63,14 +77,10 @@ class Plan:
 
     @property
     def stale(self) -> int:
-        """How many that the baselines list, for these files and rules, did not occur."""
+        """How many that the baselines list were shown by the last `check` to be gone."""
         baselines = self._filter.baselines
-        listed = (
-            baselines[path].listed(path, analysis.rules)
-            for path, analysis in self.targets
-            if path in baselines
-        )
-        return sum(listed) - self.baselined
+        listed = (check for check in self.checks if check.path in baselines)
+        return sum(sum(baselines[check.path].gone(check).values()) for check in listed)
 
 
 def by_file(findings: Iterable[Finding]) -> dict[Path, list[Finding]]:

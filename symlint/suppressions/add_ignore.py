@@ -49,7 +49,8 @@ def _edits(source: Source, findings: Sequence[Finding], reason: str) -> list[Edi
         codes_by_statement[statements.around(finding.span.line)].add(finding.code)
     edits = []
     for lines, codes in codes_by_statement.items():
-        existing = [each for each in suppressions.reaching(lines.first) if each.reach == lines]
+        reaching = suppressions.reaching(lines.first)
+        existing = [each for each in reaching if each.reach == lines and each.is_well_formed]
         if existing and not reason:
             words = (*existing[0].words, *sorted(codes))
             edits.append(Edit(existing[0].span, directive_text(words)))

@@ -1,15 +1,13 @@
-"""`# symlint: ignore[CODE]` comments: what they hide, and which of them hide nothing."""
+"""`# symlint: ignore[CODE]` comments: how they are written, and what they reach."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
-from symlint.catalogue import BY_CODE
-from symlint.catalogue.selection import named_rule, nearest_rule, split_commas
-from symlint.findings import Edit, Finding, Fix, Span
+from symlint.catalogue.selection import named_rule, split_commas
+from symlint.findings import Edit, Finding, Span
 from symlint.source.text import Source
 from symlint.suppressions.statements import Lines, Statements
 
@@ -26,6 +24,14 @@ class Directive(NamedTuple):
     words: tuple[str, ...]
     """The rules as written: codes or names."""
     reach: Lines
+
+    @property
+    def codes(self) -> set[str]:
+        return {rule.code for word in self.words if (rule := named_rule(word))}
+
+    @property
+    def is_well_formed(self) -> bool:
+        return bool(self.words) and all(map(named_rule, self.words))
 
 
 @dataclass
@@ -48,34 +54,8 @@ class Suppressions:
 
     def hiding(self, finding: Finding) -> Directive | None:
         """The directive closest to the finding, so that a second one counts as unused."""
-        candidates = (d for d in self.reaching(finding.span.line) if finding.code in _codes(d))
+        candidates = (d for d in self.reaching(finding.span.line) if finding.code in d.codes)
         return min(candidates, key=lambda d: abs(d.span.line - finding.span.line), default=None)
-
-
-def apply_suppressions(
-    path: Path, source: Source, findings: list[Finding], judged: frozenset[str]
-) -> list[Finding]:
-    """Drop the suppressed findings, and add one for each comment that hides nothing.
-
-    `judged` names the rules that ran, since a comment for any other may still be needed.
-    """
-    if "symlint:" not in source.text:
-        return findings
-    statements = Statements(source)
-    suppressions = Suppressions.of(source, statements)
-    used: dict[Directive, set[str]] = defaultdict(set)
-    kept = []
-    for finding in findings:
-        if directive := suppressions.hiding(finding):
-            used[directive].add(finding.code)
-        else:
-            kept.append(finding)
-    if UNUSED_SUPPRESSION in judged:
-        for directive in suppressions.directives:
-            unused = _unused_words(directive, judged - used[directive])
-            if (unused or not directive.words) and UNUSED_SUPPRESSION not in _codes(directive):
-                kept.append(_unused_finding(path, source, statements, directive, unused))
-    return kept
 
 
 def directive_text(words: tuple[str, ...]) -> str:
@@ -93,52 +73,7 @@ def _directives(source: Source, statements: Statements) -> Iterator[Directive]:
             yield Directive(span, words, statements.reach_of_comment(line))
 
 
-def _codes(directive: Directive) -> set[str]:
-    return {rule.code for word in directive.words if (rule := named_rule(word))}
-
-
-def _unused_words(directive: Directive, silent_rules: frozenset[str]) -> list[str]:
-    rules = ((word, named_rule(word)) for word in directive.words)
-    return [word for word, rule in rules if rule is None or rule.code in silent_rules]
-
-
-def _unused_finding(
-    path: Path, source: Source, statements: Statements, directive: Directive, unused: list[str]
-) -> Finding:
-    needed = tuple(word for word in directive.words if word not in unused)
-    names = ", ".join(f"`{word}`" for word in unused)
-    fix: Fix | None
-    if not directive.words:
-        message = "this comment names no rule in brackets, so it hides nothing"
-        advice, fix = f"name the rule: `# {directive_text(('SYM101',))}`", None
-    elif needed:
-        message = f"this comment hides no {names} finding"
-        advice = f"write `# {directive_text(needed)}`"
-        fix = Fix("safe", (Edit(directive.span, directive_text(needed)),))
-    else:
-        message = f"this comment hides no {names} finding"
-        advice, fix = "remove the comment", Fix("safe", (_removal(source, directive),))
-    return Finding(
-        path=path,
-        span=directive.span,
-        code=UNUSED_SUPPRESSION,
-        rule=BY_CODE[UNUSED_SUPPRESSION].name,
-        severity="warning",
-        message=message,
-        notes=tuple(
-            f"there is no rule `{word}`; the nearest is `{nearest_rule(word).code}`"
-            for word in unused
-            if named_rule(word) is None
-        ),
-        help=advice,
-        fix=fix,
-        source_lines=(source.lines[directive.span.line - 1].rstrip("\r\n"),),
-        scope=statements.scope_of(directive.reach.first),
-        expression=directive_text(tuple(unused)),
-    )
-
-
-def _removal(source: Source, directive: Directive) -> Edit:
+def removal(source: Source, directive: Directive) -> Edit:
     """Takes the directive and its reason, and leaves the rest of the comment."""
     line = directive.span.line
     text = source.lines[line - 1].rstrip("\r\n")

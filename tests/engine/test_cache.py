@@ -322,6 +322,10 @@ SLOTS = {
         ["from . import base"],
         ["def use(b: Base):"],
         ["    b.width // 2, b.depth % 2, extent() // 2", "    extent() // 2  # symlint: ignore"],
+        [
+            "    b.depth // 3  # symlint: ignore[SYM101]",
+            "    b.width // 3  # symlint: ignore[SYM101]",
+        ],
         ["    return isinstance(b, Other), base.half(b.get_numel())"],
     ],
 }

@@ -9,7 +9,7 @@ import pytest
 from symlint import Finding, Span
 from symlint.source.text import Source, SourceError
 from symlint.suppressions.add_ignore import with_ignores
-from symlint.suppressions.comments import apply_suppressions
+from symlint.suppressions.verdicts import apply_suppressions
 
 PATH = Path("/project/a.py")
 JUDGED = frozenset({"SYM101", "SYM102", "SYM901"})
@@ -91,7 +91,6 @@ def test_a_misplaced_comment_hides_nothing_and_is_reported(text):
         ("x = 1  #!  # noqa: set_linter\n", "x = 1  # noqa: set_linter\n"),
         ("x = 1  # halved, symlint: ignore[SYM101] by two\n", "x = 1  # halved, by two\n"),
         ("x = BUG  # symlint: ignore[SYM102, SYM101] why\n", "x = BUG  #! why\n"),
-        ("x = BUG  # symlint: ignore[SYM101, SYM999]\n", "x = BUG  #!\n"),
         ("x = 1  # symlint: ignore[SYM101, SYM201]\n", "x = 1  # symlint: ignore[SYM201]\n"),
         ("#!\nx = BUG  #!\n", "x = BUG  #!\n"),
     ],
