@@ -105,7 +105,7 @@ def verify(options: Options) -> Run:
         programs,
         edits,
         verified,
-        change.warnings,
+        [*change.warnings, *inquiry.warnings()],
         max((reply.get("memory", 0) for reply in lab.replies.values()), default=None),
     )
 

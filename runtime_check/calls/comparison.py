@@ -33,7 +33,7 @@ def compare_with_eager(program: Program, compiled: Callable[..., Any]) -> Outcom
             _observe(function, arguments, backward=program.backward)
             for function in (compiled, program.reference or program.function)
         )
-        if (got := _layout(actual)) != (wanted := _layout(expected)):
+        if (got := layout_of(actual)) != (wanted := layout_of(expected)):
             return Outcome(mismatch=f"call {number} gives {got} where eager gives {wanted}")
         for ours, theirs in zip(actual, expected, strict=True):
             relative, absolute = _errors(ours, theirs)
@@ -62,6 +62,11 @@ def copied(arguments: Sequence[Any]) -> Any:
     return tree_map_only(torch.Tensor, copy, arguments)
 
 
+def layout_of(results: Any) -> str:
+    tensors = (leaf for leaf in tree_leaves(results) if isinstance(leaf, torch.Tensor))
+    return ", ".join(f"{each.dtype}{list(each.shape)}".removeprefix("torch.") for each in tensors)
+
+
 def _observe(function: Callable[..., Any], arguments: Sequence[Any], *, backward: bool) -> Any:
     arguments = copied(arguments)
     leaves = tree_leaves((results_of(function, arguments, backward=backward), arguments))
@@ -71,10 +76,6 @@ def _observe(function: Callable[..., Any], arguments: Sequence[Any], *, backward
 
 def _differentiable(tree: Any) -> list[Any]:
     return [leaf for leaf in tree_leaves(tree) if getattr(leaf, "requires_grad", False)]
-
-
-def _layout(tensors: Sequence[Any]) -> str:
-    return ", ".join(f"{each.dtype}{list(each.shape)}".removeprefix("torch.") for each in tensors)
 
 
 def _tolerance(dtype: Any) -> float:

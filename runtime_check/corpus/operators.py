@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from torch._subclasses.fake_tensor import unset_fake_temporarily
-from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal import common_methods_invocations
 from torch.utils._pytree import tree_map, tree_map_only
 
 from runtime_check.calls import resizing
@@ -58,8 +58,14 @@ def _moved(leaf: Any, device: str) -> Any:
     return device if isinstance(leaf, str | torch.device) and str(leaf) == "cpu" else leaf
 
 
+def _unseeded(operator: Any, *arguments: Any, **keywords: Any) -> Any:
+    return operator(*arguments, **keywords)
+
+
 def _programs() -> Iterator[tuple[str, Builder]]:
-    for operator in op_db:
+    # Random operators are wrapped in a call that seeds the generator, which Dynamo cannot trace.
+    common_methods_invocations.wrapper_set_seed = _unseeded
+    for operator in common_methods_invocations.op_db:
         name = ".".join(filter(None, [operator.name, operator.variant_test_name]))
         # What these return is whatever the memory held.
         if "empty" not in name and "resize" not in name:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from runtime_check.changes.change_set import UNCHANGED, Variant
 from runtime_check.programs import signs
-from runtime_check.programs.laboratory import Laboratory, Question, Reply, Request
+from runtime_check.programs.laboratory import Laboratory, Question, Reply
 from runtime_check.programs.stopwatch import Race, race
 from runtime_check.results import Assessment
 
@@ -35,16 +35,24 @@ class Assessor:
         return self._lab.replies[Question("generate", variant, program)]
 
     def can_run(self, program: str) -> bool:
-        return self._lab.mode == "gpu" or bool(self.generated(UNCHANGED, program).get("is_on_cpu"))
+        sides = (UNCHANGED, self._lab.change.everything)
+        replies = (self._lab.replies.get(Question("generate", side, program), {}) for side in sides)
+        return self._lab.mode == "gpu" or any(reply.get("is_on_cpu") for reply in replies)
 
     def assess(self, pairs: Iterable[Pair]) -> dict[Pair, Assessment]:
         pairs = list(pairs)
-        self._lab.ask("generating code", self._of_both_sides("generate", pairs))
+        sides = [(side, program) for variant, program in pairs for side in (UNCHANGED, variant)]
+        self._lab.ask("generating code", (Question("generate", *each) for each in sides))
         results = {pair: found for pair in pairs if (found := self._from_code_alone(*pair))}
         rest = [pair for pair in pairs if pair not in results]
         self._lab.ask("compiling and running what changed", self._closer_look(rest))
         suspects = [pair for pair in rest if any(self._failures(pair, attempt=0))]
-        self._lab.ask("repeating failures", self._of_both_sides("run", suspects, attempt=1))
+        repeats = (
+            self._trying(side, program, attempt=1)
+            for variant, program in suspects
+            for side in (UNCHANGED, variant)
+        )
+        self._lab.ask("repeating failures", repeats)
         results |= {pair: self._from_closer_look(pair) for pair in rest}
         if slower := [pair for pair in rest if self._timing_can_clear(pair, results[pair])]:
             for pair, outcome in race(self._lab, slower).items():
@@ -68,8 +76,7 @@ class Assessor:
     def _closer_look(self, pairs: Sequence[Pair]) -> Iterator[Question]:
         for variant, program in pairs:
             for side in self._sides_with_code(variant, program):
-                if self._lab.mode == "gpu" or self.generated(side, program)["is_on_cpu"]:
-                    yield Question("run", side, program)
+                yield self._trying(side, program, attempt=0)
                 if not self.generated(side, program)["is_on_cpu"]:
                     yield Question("inspect", side, program)
 
@@ -77,13 +84,17 @@ class Assessor:
         variant, program = pair
         before, after = self.generated(UNCHANGED, program), self.generated(variant, program)
         trials = self._trials(variant, program, attempt=0)
-        sizes = tuple(trial["sizes"] for trial in trials if trial["sizes"])
+        sizes = tuple(
+            trial["sizes"] for trial in trials if trial["sizes"] and self.can_run(program)
+        )
         repeated = {trial["sizes"] for trial in self._failures(pair, attempt=1)}
         if failures := [each for each in self._failures(pair, 0) if each["sizes"] in repeated]:
             reasons = tuple(map(_described, failures))
             return Assessment("worse", reasons, failures[0].get("traceback"), sizes, True)
         if "error" in before:
-            if broken := [_described(trial) for trial in trials if _has_failed(trial)]:
+            # A rehearsal by itself can fail for want of real values.
+            real = trials if self.can_run(program) else []
+            if broken := [_described(trial) for trial in real if _has_failed(trial)]:
                 return Assessment("changed", (f"it compiles now, but: {broken[0]}",), sizes=sizes)
             return Assessment("better", (f"no longer fails: {before['error']}",), sizes=sizes)
         if appearance(before) == appearance(after):
@@ -121,20 +132,15 @@ class Assessor:
         return _new_failures(before, after)
 
     def _trials(self, variant: Variant, program: str, attempt: int) -> list[Reply]:
-        reply = self._lab.replies.get(Question("run", variant, program, attempt), {"trials": []})
+        reply = self._lab.replies.get(self._trying(variant, program, attempt), {"trials": []})
         # A process that was lost cannot say at which size.
         return list(reply.get("trials", [{**reply, "sizes": None}]))
 
     def _sides_with_code(self, variant: Variant, program: str) -> list[Variant]:
         return [side for side in (UNCHANGED, variant) if "text" in self.generated(side, program)]
 
-    @staticmethod
-    def _of_both_sides(request: Request, pairs: Sequence[Pair], attempt: int = 0) -> list[Question]:
-        return [
-            Question(request, side, program, attempt)
-            for variant, program in pairs
-            for side in (UNCHANGED, variant)
-        ]
+    def _trying(self, variant: Variant, program: str, attempt: int) -> Question:
+        return Question("run" if self.can_run(program) else "rehearse", variant, program, attempt)
 
 
 def _new_failures(good: Sequence[Reply], bad: Sequence[Reply]) -> list[Reply]:

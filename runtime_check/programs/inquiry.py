@@ -18,6 +18,7 @@ from runtime_check.results import (
     Reached,
     Verified,
 )
+from runtime_check.wording import listed
 
 _SAMPLED = {"gpu": 48, "codegen": 2}
 _DIFFERENT: tuple[Change, ...] = ("worse", "better", "changed")
@@ -44,6 +45,23 @@ class Inquiry:
                     self._assessments[name], change="worse", reasons=(reason,)
                 )
         self._blame(whole, self._assessments)
+
+    def warnings(self) -> list[str]:
+        replies = self._lab.replies
+        unwatched = [
+            question.program
+            for question, reply in replies.items()
+            if question.watched
+            and question.request == "generate"
+            and "error" in reply
+            and "text" in replies[question._replace(watched=False)]
+        ]
+        if not unwatched:
+            return []
+        return [
+            f"{listed(unwatched)} failed only while watched for the edits that run, so an edit "
+            "that nothing else reaches is said never to have run."
+        ]
 
     def verified(self, *, nothing: bool = False) -> Verified:
         """Drop edits until the rest, tried together, make nothing worse."""

@@ -16,11 +16,17 @@ from runtime_check.programs.store import Store
 from runtime_check.progress import Progress
 from runtime_check.results import Mode
 
-Request = Literal["generate", "inspect", "run", "sample"]
+Request = Literal["generate", "inspect", "rehearse", "run", "sample"]
 Reply = dict[str, Any]
 
 # About how many of each a worker gets through in the time that another takes to start.
-_WORTH_A_WORKER: dict[Request, int] = {"generate": 10, "inspect": 4, "run": 2, "sample": 4}
+_WORTH_A_WORKER: dict[Request, int] = {
+    "generate": 10,
+    "inspect": 4,
+    "rehearse": 4,
+    "run": 2,
+    "sample": 4,
+}
 
 
 class Question(NamedTuple):
@@ -33,7 +39,7 @@ class Question(NamedTuple):
 
     @property
     def is_simulated(self) -> bool:
-        return self.request in ("generate", "inspect")
+        return self.request in ("generate", "inspect", "rehearse")
 
 
 @dataclass

@@ -47,12 +47,13 @@ def sections(run: Run) -> list[Section]:
         Section(
             "Edits that never ran", list(_by_file([e for e in run.edits if e.reached == "no"]))
         ),
+        Section("Other code, with no sign of a loss", list(_by_cause(run, "changed", named=0))),
         Section("Not compared", list(_not_compared(run))),
     ]
     return [section for section in found if section.lines]
 
 
-def _by_cause(run: Run, change: Change) -> Iterator[Line]:
+def _by_cause(run: Run, change: Change, named: int = _MOST_PROGRAMS) -> Iterator[Line]:
     groups: dict[str, dict[str, Assessment]] = defaultdict(dict)
     for program in run.programs:
         if program.assessment.change == change:
@@ -62,20 +63,20 @@ def _by_cause(run: Run, change: Change) -> Iterator[Line]:
             groups[cause or "No single cause found"][program.name] = program.assessment
     if change == "worse":
         # Such an edit is left out of verified.diff, and the reader should learn why.
-        named = {name for group in groups.values() for name in group}
+        shown = {name for group in groups.values() for name in group}
         for edit in run.edits:
             for name, effect in edit.programs.items():
-                if effect.change == "worse" and name not in named:
+                if effect.change == "worse" and name not in shown:
                     groups[f"{_named(edit)}, without some of the other edits"][name] = effect
     ranked = sorted(
         groups.items(), key=lambda item: (-max(map(_breaks, item[1].values())), -len(item[1]))
     )
     for cause, programs in ranked[:_MOST_CAUSES]:
-        yield Line(1, f"{cause}: {counted(len(programs), 'program')}")
         names = sorted(programs, key=lambda name: not _breaks(programs[name]))
-        for name in names[:_MOST_PROGRAMS]:
+        yield Line(1, f"{cause}: {counted(len(names), 'program') if named else listed(names)}")
+        for name in names[:named]:
             yield Line(2, f"{name}: {listed(programs[name].reasons, '; ', most=4)}")
-        if rest := names[_MOST_PROGRAMS:]:
+        if named and (rest := names[named:]):
             yield Line(2, f"Also {listed(rest)}")
     if len(ranked) > _MOST_CAUSES:
         yield Line(1, f"And {len(ranked) - _MOST_CAUSES} more causes, which --json has")

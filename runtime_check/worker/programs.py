@@ -25,6 +25,7 @@ from runtime_check.worker.failures import Reply, reply_of
 from runtime_check.worker.generation import Generation
 from runtime_check.worker.isolation import in_a_fork, memory_limited, peak_memory
 from runtime_check.worker.listing import listing
+from runtime_check.worker.rehearsal import rehearsals
 from runtime_check.worker.trials import trials
 
 _timed: list[Execution] = []
@@ -49,6 +50,10 @@ def inspect(name: str, source: str | None, attempt: int) -> Reply:
         return {**evidence(kernels), "unhinted_arguments": unhinted}
 
     return _simulated(work, name, source)
+
+
+def rehearse(name: str, source: str | None, attempt: int) -> Reply:
+    return _simulated(lambda build: {"trials": rehearsals(build)}, name, source)
 
 
 def run(name: str, source: str | None, attempt: int) -> Reply:

@@ -148,4 +148,4 @@ def _must_come_first(statement: ast.stmt) -> bool:
 
 def _call(function: str, site: Site, place: ast.AST, *arguments: ast.expr) -> ast.expr:
     call = ast.Call(ast.Name(function, ast.Load()), [ast.Constant(site.edit), *arguments], [])
-    return ast.copy_location(call, place)
+    return ast.fix_missing_locations(ast.copy_location(call, place))

@@ -26,7 +26,7 @@ def trials(build: Builder, *, own_sizes_only: bool) -> list[dict[str, Any]]:
     function = compiled(program, dynamic=True)
     results = []
     with torch._dynamo.config.patch(recompile_limit=64), torch.set_grad_enabled(program.backward):
-        for arguments in program.calls if own_sizes_only else _calls(program):
+        for arguments in program.calls if own_sizes_only else calls_of(program):
             results.append({"sizes": resizing.shapes(arguments)})
             results[-1] |= reply_of(lambda: _compare(program, function, arguments))  # noqa: B023
             if not device_works():
@@ -34,7 +34,7 @@ def trials(build: Builder, *, own_sizes_only: bool) -> list[dict[str, Any]]:
     return results
 
 
-def _calls(program: Program) -> Iterator[Arguments]:
+def calls_of(program: Program) -> Iterator[Arguments]:
     yield from program.calls
     count = len(program.calls)
     for grow in (*_GROWTHS, resizing.doubled):
