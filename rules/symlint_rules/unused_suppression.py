@@ -2,10 +2,12 @@
 ## What it finds
 
 A `# symlint: ignore[...]` comment, or one rule in it, that hides no finding. That includes a rule
-that does not exist and a comment that names no rule.
+that does not exist and a comment that names no rule. Beside a finding it also includes a near miss,
+such as `# symlint: disable=SYM101`.
 
 Only the rules that ran are judged: under `--select SYM101,SYM901` a comment for SYM102 is left
-alone. To keep a comment that is needed only in some environments, add `SYM901` to its list.
+alone. So is any comment in a file whose check met a broken or missing import. To keep a comment
+that is needed only in some environments, add `SYM901` to its list.
 
 ## Why it matters
 
@@ -28,5 +30,9 @@ def halve(count: int) -> int:
 ## Fix safety
 
 The fix is safe. It removes the unused rule or, when none is left, the comment with its reason.
-Other tools' comments on the line stay. A comment that names no rule has no fix.
+Other tools' comments on the line stay.
+
+There is no fix if the check could not read a package that it looked for, or had no profile. Nor is
+there one for a comment that is misspelt or stands beside another finding, and the statement that
+it seems meant for is not fixed either.
 """

@@ -86,16 +86,16 @@ class _FileCheck:
     def run(self, profile: Profile) -> Outcome:
         module, resolvers = self._module, self._resolvers
         findings = self._run_rules(profile) if module.source.tree.body else []
-        unread = {package for resolver in resolvers for package in resolver.absent_packages}
+        doubt = self._doubt(profile)
         has_gap = any(resolver.unresolved or resolver.misses_a_name() for resolver in resolvers)
         records = self._dependencies.records()
         if has_gap or misses_a_file(records):
             self._judged &= {UNUSED_SUPPRESSION}  # A misspelt comment is at fault in any case.
         judged = frozenset(self._judged)
         findings = apply_suppressions(
-            Path(module.path), module.source, findings, judged, covered=self._covered, unread=unread
+            Path(module.path), module.source, findings, judged, covered=self._covered, doubt=doubt
         )
-        complete = frozenset() if unread else judged - {f.code for f in self._covered}
+        complete = frozenset() if doubt else judged - {f.code for f in self._covered}
         return Outcome(
             findings=tuple(findings),
             notices=tuple(sorted(self._notices)),
@@ -103,6 +103,14 @@ class _FileCheck:
             records=None if self._failures else records,
             complete=complete,
         )
+
+    def _doubt(self, profile: Profile) -> str:
+        """What another run may have that this one lacks, and that may make a comment needed."""
+        if absent := [name for resolver in self._resolvers for name in resolver.absent_packages]:
+            return f"once `{min(absent)}` can be read"
+        choice = self._analysis.profile
+        is_chosen = choice.base != "auto" or choice.has_additions
+        return "" if is_chosen or profile.replacements else "under a compiler's profile"
 
     def _model(self, profile: Profile, outline: Outline) -> Model:
         module, analysis = self._module, self._analysis

@@ -29,6 +29,7 @@ from symlint.workspace.questions import Tree
 # These may name what is absent from a fresh checkout, so only a near miss is taken for a mistake.
 _BUILT_LATER = ("generated", "opaque")
 _NEAR = 0.8
+_MAKES_MEMBERS = re.compile(r"setattr(?:__)?\(|\.__dict__\b")
 
 
 class _Missing(NamedTuple):
@@ -139,9 +140,11 @@ class _Walk(NamedTuple):
     def _lacks_member(self, package: Namespace, cls: Scope, name: str) -> bool:
         """A subclass, a decorator or any other code may add a member, but has to spell it."""
         hooks = ("__getattr__", "__getattribute__")
+        modules = {each.module for each in self.hierarchy.ancestry(cls).classes}
         return (
             self.hierarchy.has_plain_ancestry(cls)
             and not any(self.hierarchy.has_member(cls, each) for each in (name, *hooks))
+            and not any(_MAKES_MEMBERS.search(module.source.text) for module in modules)
             and not self._mentions(package, rf"\b{name}\b")
         )
 

@@ -92,7 +92,8 @@ class Exclusions(Globs):
 
     def __init__(self, patterns: Iterable[str], root: Path) -> None:
         written = tuple(patterns)
-        super().__init__([*written, *(f"./{each}" for each in written if "/" not in each)], root)
+        paths = (f"./{each}" for each in written if "/" not in each.rstrip("/"))
+        super().__init__([*written, *paths], root)
         self.patterns = written
 
     def exclude(self, path: str, *, is_folder: bool) -> bool:

@@ -12,6 +12,7 @@ from symlint.findings import Finding, Result
 from symlint.project.baseline import Baseline, Check, load_baseline
 from symlint.project.discovery import Discovery
 from symlint.project.lookup import Resolver
+from symlint.suppressions.protection import rewritten_by, without_fix
 
 
 class BaselineFilter:
@@ -26,7 +27,16 @@ class BaselineFilter:
             return findings
         new = baseline.unlisted(findings)
         self.hidden[findings[0].path] = len(findings) - len(new)
-        return new
+        old = sorted(set(findings).difference(new), key=lambda finding: finding.sort_key)
+        return [_sparing(finding, old) for finding in new]
+
+
+def _sparing(finding: Finding, listed: list[Finding]) -> Finding:
+    if other := rewritten_by(finding, listed):
+        return without_fix(
+            finding, f"it would change line {other.span.line}, which is in the baseline"
+        )
+    return finding
 
 
 class Plan:

@@ -1,7 +1,7 @@
 """What a file's ignore comments do to its findings, and which of the comments are at fault."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from symlint.suppressions.comments import (
     removal,
 )
 from symlint.suppressions.misspelt import attempt_in, may_hold_attempts
+from symlint.suppressions.protection import rewritten_by, without_fix
 from symlint.suppressions.statements import Lines, Statements
 
 
@@ -27,17 +28,17 @@ def apply_suppressions(
     judged: frozenset[str],
     *,
     covered: Sequence[Finding] = (),
-    unread: Iterable[str] = (),
+    doubt: str = "",
 ) -> list[Finding]:
     """Drop the suppressed findings, and add one for each comment that hides nothing.
 
     `judged` names the rules that ran in full, since a comment for any other may still be needed.
-    So may one for a `covered` finding, which gave way to another rule's. With packages `unread`,
-    a comment is reported but not removed.
+    So may one for a `covered` finding, which gave way to another rule's. With a `doubt`, which says
+    when a comment may yet be needed, it is reported but not removed.
     """
     if "symlint:" not in source.text and not (findings and _has_attempt(source)):
         return findings
-    review = _Review(path, source, findings, covered, sorted(unread))
+    review = _Review(path, source, findings, covered, doubt)
     complaints = list(review.complaints(judged)) if UNUSED_SUPPRESSION in judged else []
     return [*map(review.with_allowed_fix, review.shown), *complaints]
 
@@ -53,11 +54,11 @@ class _Review:
         source: Source,
         findings: list[Finding],
         covered: Sequence[Finding],
-        unread: list[str],
+        doubt: str,
     ) -> None:
         self._path = path
         self._source = source
-        self._unread = unread
+        self._doubt = doubt
         self._statements = Statements(source)
         self._suppressions = suppressions = Suppressions.of(source, self._statements)
         self.shown = [finding for finding in findings if not suppressions.hiding(finding)]
@@ -73,9 +74,7 @@ class _Review:
 
     def with_allowed_fix(self, finding: Finding) -> Finding:
         obstacle = finding.fix and self._obstacle(finding, finding.fix)
-        if not obstacle:
-            return finding
-        return replace(finding, fix=None, notes=(*finding.notes, f"no fix: {obstacle}"))
+        return without_fix(finding, obstacle) if obstacle else finding
 
     def complaints(self, judged: frozenset[str]) -> Iterator[Finding]:
         for directive in self._suppressions.directives:
@@ -129,12 +128,8 @@ class _Review:
             if any(first <= line <= last for line in lines):
                 written = self._source.segment(directive.span)
                 return f"`{written}` on line {directive.span.line} may be meant to keep this code"
-        for hidden in self._hidden:
-            if not hidden.span.contains(finding.span) and any(
-                edit.span.start < hidden.span.end and hidden.span.start < edit.span.end
-                for edit in fix.edits
-            ):
-                return f"it would change line {hidden.span.line}, which an ignore comment keeps"
+        if hidden := rewritten_by(finding, self._hidden):
+            return f"it would change line {hidden.span.line}, which an ignore comment keeps"
         for edit in filter(_adds_lines, fix.edits):
             for directive in self._suppressions.reaching(edit.span.line):
                 if directive.span.line < edit.span.line:
@@ -163,9 +158,9 @@ class _Review:
             edit = Edit(directive.span, directive_text(needed))
         else:
             advice, edit = "remove the comment", removal(self._source, directive)
-        if edit and self._unread:
+        if edit and self._doubt:
             edit = None
-            notes.append(f"no fix: it may be needed once `{self._unread[0]}` can be read")
+            notes.append(f"no fix: it may be needed {self._doubt}")
         return replace(
             self._finding(directive, message, advice),
             notes=tuple(notes),

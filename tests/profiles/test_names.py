@@ -90,6 +90,7 @@ def test_a_name_that_the_module_may_have_is_accepted(project, text):
         ('attributes = { "mini.ir.Node.{get_size,width,depth}" = "size" }', {}),
         ('attributes = { "mini.ir.Node.late" = "size" }', {"mini/b.py": "node.late = 1"}),
         ('attributes = { "mini.ops.Mod.args" = "list[expr]" }', {}),
+        ('provers = ["mini.ir.Node.is_a"]', {"mini/ir.py": IR + "setattr(Node, f'is_{x}', f)"}),
         ('deliberate = ["mini.ir.Solver.is_proven.inner"]', {}),
         ('kernel-decorators = ["absent.jit", "*.jit"]', {}),
         ('generated = ["mini.tables"]', {}),

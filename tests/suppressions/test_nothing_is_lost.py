@@ -55,6 +55,15 @@ def test_a_package_off_the_search_path_leaves_the_comment_to_the_user(project):
     assert project.read("mini/a.py") == text
 
 
+def test_a_run_without_the_projects_profile_leaves_the_comment(project):
+    project.write("symlint.toml", '[profile.returns]\n"*.width" = "size"')
+    text = "def f(x):\n    return 1 if x.width() > 2 else 0  # symlint: ignore[SYM104]\n"
+    project.write("mini/a.py", text)
+    assert project.found("--select=ALL") == []
+    assert project.found("--select=ALL", "--isolated", "--fix") == [("mini/a.py", 2, "SYM901")]
+    assert project.read("mini/a.py") == text
+
+
 @pytest.mark.parametrize("dots", [".", ".."])
 def test_text_without_a_name_has_no_relative_imports(project, dots):
     text = USER.replace("mini.", dots)
