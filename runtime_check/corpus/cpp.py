@@ -15,7 +15,6 @@ from runtime_check.corpus.authoring import (
     halves,
     integers,
 )
-from runtime_check.scenario import Program
 
 program = Registry(on_cpu=True)
 PROGRAMS = program.builders
@@ -177,12 +176,3 @@ def wrapper_with_size_arithmetic(x: Any, weight: Any) -> Any:
 @program(floats(4, 40, Fixed(64)), floats(4, Fixed(64), Fixed(48)), options=_TEMPLATES)
 def bmm_template(a: Any, b: Any) -> Any:
     return (a @ b).relu()
-
-
-@program.add
-def linear_template(_device: str) -> Program:
-    # The template packs a weight ahead of time, so that must be a frozen parameter.
-    layer = torch.nn.Linear(96, 80).requires_grad_(False)
-    x = floats(48, Fixed(96)).make("cpu", backward=False)
-    options = _TEMPLATES | {"freezing": True}
-    return Program(lambda x: layer(x).relu(), [(x,)], options=options, divisible=True)

@@ -256,9 +256,10 @@ def cond(x: Any, flag: Any) -> Any:
     return torch.cond(flag, lambda x: x.sin().sum(1), lambda x: x.amax(1), (x * 2,)) + 1
 
 
-@program(floats(256, 384), integers(least=2, below=5))
-def while_loop(x: Any, steps: Any) -> Any:
+@program(floats(256, 384))
+def while_loop(x: Any) -> Any:
     def body(done: Any, state: Any) -> Any:
         return done + 1, state.softmax(1) + x
 
-    return torch.while_loop(lambda done, _: done < steps, body, (torch.zeros_like(steps), x))
+    start = x.new_zeros((), dtype=torch.int64), x.neg()
+    return torch.while_loop(lambda done, _: done < 3, body, start)

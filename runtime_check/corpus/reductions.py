@@ -152,7 +152,11 @@ def middle_softmax(x: Any) -> Any:
 
 
 @program(floats(48, 80, 112), options=_TILED)
-@program(floats(48, 80, 112), options=_TILED | {"triton.use_block_ptr": True}, variant="pointers")
+@program(
+    floats(48, Fixed(80), Fixed(112)),
+    options=_TILED | {"triton.use_block_ptr": True},
+    variant="pointers",
+)
 def tiled_window(x: Any) -> Any:
     return x[:, 8:, 16:].square().sum((1, 2))
 

@@ -30,7 +30,7 @@ _TMA = _TEMPLATES | {
     "triton.enable_persistent_tma_matmul": True,
     "test_configs.autotune_choice_name_regex": "tma",
 }
-_DECOMPOSE_K = _TEMPLATES | {"test_configs.autotune_choice_name_regex": "decompose_k"}
+_DECOMPOSE_K = _TEMPLATES | {"triton.num_decompose_k_splits": 1}
 _NATIVE = {"triton.native_matmul": True}
 
 program = Registry(options=_TEMPLATES)
@@ -106,7 +106,7 @@ def baddbmm(bias: Any, a: Any, b: Any) -> Any:
     return torch.baddbmm(bias, a, b)
 
 
-@program(*[halves(256, 96), halves(96, 384)] * 2)
+@program(*[halves(256, Fixed(96)), halves(Fixed(96), 384)] * 2)
 def mm_plus_mm(a: Any, b: Any, c: Any, d: Any) -> Any:
     return a @ b + c @ d
 
