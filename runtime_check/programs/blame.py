@@ -19,7 +19,14 @@ class Observation(NamedTuple):
     """Equal for two variants that do the same to a program."""
 
     appearance: str
-    is_broken: bool
+    fails_to_compile: bool = False
+    fails_when_run: bool = False
+
+    def is_part_of(self, goal: "Observation") -> bool:
+        """False for a failure that the whole change lacks: a hunk may only be missing another."""
+        if self.fails_to_compile:
+            return self == goal
+        return goal.fails_when_run or not self.fails_when_run
 
 
 class Causes(NamedTuple):
@@ -67,11 +74,8 @@ def _search(whole: Variant, groups: Sequence[Variant], reached: Variant) -> _Sea
         while level := [group for group in level if group]:
             seen = yield level
             active = [pair for pair in zip(level, seen, strict=True) if pair[1] != before]
-            # A hunk may crash by itself only because it needs another.
             alone |= _union(
-                group
-                for group, each in active
-                if len(group) == 1 and (each == goal or not each.is_broken)
+                group for group, each in active if len(group) == 1 and each.is_part_of(goal)
             )
             level = [
                 part for group, _ in active if len(group) > 1 for part in _split(group, _BRANCHES)

@@ -204,7 +204,7 @@ class Inquiry:
         for pair in pairs:
             reply = self._assessor.generated(*pair)
             fails = pair in runs and runs[pair].fails_when_run
-            observations[pair] = Observation(appearance(reply), fails or "error" in reply)
+            observations[pair] = Observation(appearance(reply), "error" in reply, fails)
         return observations
 
     def _suspects(self, name: str) -> Suspects:

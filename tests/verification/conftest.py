@@ -11,12 +11,14 @@ import pytest
 def verify(tmp_path_factory):
     """Run the real command in a new folder. `scenarios` holds its JSON results by name."""
 
+    cache = tmp_path_factory.mktemp("cache")
+
     def verify(*arguments, launcher=("-m", "runtime_check"), **environment):
         folder = tmp_path_factory.mktemp("verify")
         process = subprocess.run(
             [sys.executable, *launcher, "--json", "out.json", *map(str, arguments)],
             cwd=folder,
-            env={**os.environ, **environment},
+            env={**os.environ, "SYMLINT_CACHE_DIR": str(cache), **environment},
             capture_output=True,
             text=True,
         )
@@ -28,6 +30,7 @@ def verify(tmp_path_factory):
             folder=folder,
             document=document,
             scenarios={each["name"]: each for each in document["scenarios"]},
+            programs={each["name"]: each for each in document.get("programs", ())},
             verdicts={each["name"]: each["verdict"] for each in document["scenarios"]},
         )
 

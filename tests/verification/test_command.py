@@ -7,6 +7,7 @@ import pytest
 
 from runtime_check.cli import pick_mode
 from runtime_check.errors import VerifyError
+from runtime_check.process import Worker, WorkerLost
 from runtime_check.results import Machine, Plan
 
 TORCH = """\
@@ -17,7 +18,7 @@ FIXED = False
 """
 PATCH = "--- a/torch/__init__.py\n+++ b/torch/__init__.py\n@@ -4 +4 @@\n-FIXED = False\n+{}\n"
 PROBES = """\
-import os, subprocess, sys, time
+import os
 import torch
 from runtime_check.errors import Unsupported
 from runtime_check.results import Outcome
@@ -36,13 +37,6 @@ def dies_before(_):
 
 def raises_after(_):
     assert not torch.FIXED, "by the patch"
-    return Outcome()
-
-def hangs_before(_):
-    if not torch.FIXED:
-        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
-        print(child.pid, flush=True)
-        time.sleep(60)
     return Outcome()
 """
 
@@ -95,13 +89,20 @@ def test_a_change_that_breaks_the_import_regresses(check):
     assert "No module named 'missing_module'" in run.scenarios["mended"]["detail"]
 
 
-def test_a_side_that_hangs_is_ended_with_its_children(check):
-    run = check(["hangs_before"], "--timeout", 3)
-    assert (run.status, run.verdicts) == (1, {"hangs_before": "before-failed"})
-    (before,) = run.scenarios["hangs_before"]["before"]["programs"]
-    assert before["status"] == "timed-out"
-    child = Path("/proc", before["traceback"].strip(), "cmdline")
-    assert not child.exists() or not child.read_bytes()
+def test_a_worker_that_hangs_is_ended_with_its_children(tmp_path):
+    """The time limit is cut to nothing once the child exists, so no clock is raced."""
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "torch").mkdir()
+    (tmp_path / "torch/__init__.py").write_text(
+        "import subprocess\n"
+        f"subprocess.run(['sleep', 'infinity'], stdout=open({str(tmp_path / 'pipe')!r}, 'w'))\n"
+    )
+    worker = Worker(tmp_path, tmp_path, 0)
+    with (tmp_path / "pipe").open() as pipe:
+        with pytest.raises(WorkerLost) as lost:
+            worker.ask("survey")
+        assert pipe.read() == ""  # It ends only when no process holds the pipe.
+    assert (lost.value.outcome.status, worker.is_closed) == ("timed-out", True)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,9 @@ def test_a_side_that_hangs_is_ended_with_its_children(check):
         (["mended"], ["--scenario", "absent.py"], "", "absent.py does not exist"),
         (["mended"], ["--unsafe-fixes"], "", "--patch replaces symlint's fixes"),
         (["mended"], [], "twin = Probe('mended', mended)", "2 of the chosen scenarios"),
+        (["mended"], ["--base", "HEAD"], "", "--patch and --base each name a change"),
+        (["mended"], ["--match", "("], "", "( is not a regular expression"),
+        (["mended"], ["--match", "nothing"], "", "--match nothing matches no program"),
         ([], [], "bad = Probe('../up', mended)", "may hold only letters"),
         ([], [], "1 / 0", "ZeroDivisionError"),
         ([], [], "", "assigns no runtime_check.Scenario"),

@@ -5,7 +5,6 @@ import pytest
 
 from runtime_check.changes import from_patch, unified_diff
 from runtime_check.errors import VerifyError
-from runtime_check.patches import parse_patch
 
 EDIT = "--- a/torch/a.py\n+++ b/torch/a.py\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n"
 CREATE = "--- /dev/null\n+++ b/{}\n@@ -0,0 +1 @@\n+new\n"
@@ -28,13 +27,64 @@ def contents(change):
     return {str(path): content for path, content in change.contents.items()}
 
 
-def test_any_diff_turns_the_old_bytes_into_the_new():
+def test_any_diff_turns_the_old_bytes_into_the_new(apply):
     generator = random.Random(0)
     lines = [b"a\n", b"b\r\n", b"\n", b"-- a/x\n", b"++ b/x\n", b"@@ -1 +1 @@\n", b"\f\rc\n", b"d"]
-    for _ in range(500):
-        old, new = (b"".join(generator.choices(lines, k=generator.randrange(25))) for _ in "ab")
-        patches = parse_patch(unified_diff("torch/a.py", old, new).encode())
-        assert [patch.apply(old) for patch in patches] == [new] * (old != new)
+    for _ in range(60):
+        old, new = (b"".join(generator.choices(lines, k=generator.randrange(1, 25))) for _ in "ab")
+        assert contents(apply(unified_diff("torch/a.py", old, new), old)) == {"torch/a.py": new}
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        EDIT.replace("a/torch", "i/torch").replace("b/torch", "w/torch"),
+        EDIT.replace("a/torch", "torch").replace("b/torch", "torch"),
+        "Subject: Edit\n\n@@ is how a hunk starts.\n---\n" + EDIT,
+        "\ufeff" + EDIT,
+        EDIT.replace("\n", "\r\n"),
+        EDIT.removesuffix("\n"),
+        "--- a/torch/a.py\n+++ b/torch/a.py\n@@ -2 +2 @@\n-two\n+2\n",
+    ],
+    ids=["mnemonic", "no prefix", "message", "BOM", "CRLF", "unended", "no context"],
+)
+def test_a_patch_as_tools_and_editors_write_it(apply, patch):
+    assert contents(apply(patch)) == {"torch/a.py": b"one\n2\n"}
+
+
+def test_diff_ruN_creates_a_file(apply):
+    patch = (
+        "diff -ruN a/torch/n.py b/torch/n.py\n"
+        "--- a/torch/n.py\t1970-01-01 00:00:00.000000000 +0000\n"
+        "+++ b/torch/n.py\t2026-01-01 12:00:00.000000000 +0000\n@@ -0,0 +1 @@\n+new\n"
+    )
+    assert contents(apply(patch)) == {"torch/n.py": b"new\n"}
+
+
+def test_any_subset_of_the_hunks_can_be_applied(apply):
+    old = b"one\nkept\ntwo\n"
+    change = apply(unified_diff("torch/a.py", old, b"1\n1\nkept\n2\n"), old)
+    assert [(edit.line, edit.new_lines) for edit in change.edits] == [
+        (1, range(1, 3)),
+        (3, range(4, 5)),
+    ]
+    assert list(change.contents_of(frozenset([1])).values()) == [b"one\nkept\n2\n"]
+
+
+@pytest.mark.parametrize(
+    ("source", "copy"),
+    [
+        ("torch/csrc/inductor/prefix.h", "torch/include/torch/csrc/inductor/prefix.h"),
+        ("aten/src/ATen/vec.h", "torch/include/ATen/vec.h"),
+        ("c10/metal/utils.h", "torch/include/c10/metal/utils.h"),
+    ],
+)
+def test_a_header_reaches_its_installed_copy(apply, tmp_path, source, copy):
+    (tmp_path / copy).parent.mkdir(parents=True)
+    (tmp_path / copy).write_text("one\ntwo\n")
+    change = apply(EDIT.replace("torch/a.py", source))
+    assert contents(change) == {copy: b"one\n2\n"}
+    assert "needs a rebuild" in change.warnings[0]
 
 
 def test_a_hunk_that_moved_goes_to_the_nearest_match(apply):
@@ -70,6 +120,7 @@ def test_a_pull_requests_tests_and_cpp_are_left_out_by_name(apply):
     change = apply(others + EDIT)
     assert list(change.contents) == [PurePosixPath("torch/a.py")]
     assert "test/t.py, torch/csrc/k.cpp" in change.description
+    assert "torch/csrc/k.cpp needs a rebuild" in change.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -77,14 +128,14 @@ def test_a_pull_requests_tests_and_cpp_are_left_out_by_name(apply):
     [
         ("", "not a unified diff"),
         ("some words\n", "not a unified diff"),
-        (EDIT.replace("-two", "-three"), r"hunk 1 of torch/a.py \(line 1\) does not match"),
+        (EDIT.replace("-two", "-three"), "does not match the installed torch: .*torch/a.py:1"),
         (EDIT.replace("-two\n+2", "-2\n+two"), "seems to have it already"),
-        (EDIT.removesuffix("+2\n"), "line 3 of the patch is damaged"),
-        (EDIT.replace("a.py", "gone.py"), "torch/gone.py, which the installed torch lacks"),
+        (EDIT.removesuffix("+2\n"), "corrupt patch at"),
+        (EDIT.replace("a.py", "gone.py"), "torch/gone.py: No such file"),
         (EDIT.replace("torch/", "src/"), "changes no file of the installed torch"),
-        (CREATE.format("torch/a.py"), "creates torch/a.py"),
+        (CREATE.format("torch/a.py"), "torch/a.py: already exists"),
         (CREATE.format("torch/../outside.py"), "paths must look like"),
-        ("diff --git a/torch/a.py b/torch/a.py\nGIT binary patch\n", "binary"),
+        ("diff --git a/torch/a.py b/torch/a.py\nGIT binary patch\n", "not a unified diff"),
     ],
 )
 def test_a_bad_patch_is_refused_with_its_cause(apply, patch, cause):

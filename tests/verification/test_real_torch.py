@@ -44,7 +44,7 @@ def fixed(verify):
 def test_symlints_fixes_restore_the_kernels(fixed):
     assert fixed.verdicts == {
         "flex-attention": "restored",
-        "flex-attention-backward": "skipped",
+        "flex-attention-backward": "restored",
         "rmsnorm": "restored",
         "deterministic-choice": "restored",
         "indivisible": "healthy",

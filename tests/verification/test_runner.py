@@ -1,7 +1,7 @@
 """The coordinator's scheduling, against workers that only keep a record."""
 
+import itertools
 import threading
-import time
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -20,6 +20,8 @@ MILLISECONDS = {"static": 1.0, "before": 2.0, "after": 1.01}
 def run(monkeypatch):
     def run(plans, mode="gpu", lost=None):
         events, workers, busy = [], [], set()
+        # The first two compiles wait for each other, which they can only do side by side.
+        arrivals, meeting = itertools.count(), threading.Barrier(2)
 
         class Worker:
             def __init__(self, overlay, *_, **__):
@@ -29,8 +31,9 @@ def run(monkeypatch):
             def ask(self, request, program, dynamic=True, **_):
                 self.side = self.side if dynamic else "static"
                 busy.add(threading.get_ident())
-                time.sleep(0.02 if request == "prepare" else 0)
                 events.append((request, program, self.side, len(busy)))
+                if next(arrivals) < 2:
+                    meeting.wait()
                 busy.remove(threading.get_ident())
                 if outcome := (lost or {}).get((request, program, self.side)):
                     raise WorkerLost(outcome)
