@@ -23,7 +23,7 @@ from runtime_check.programs.laboratory import Laboratory
 from runtime_check.programs.pool import Pool
 from runtime_check.programs.store import Store
 from runtime_check.progress import Progress
-from runtime_check.results import Machine, Mode, Plan, Run, Survey
+from runtime_check.results import Assessment, Machine, Mode, Plan, ProgramResult, Run, Survey
 from runtime_check.runner import Setup, run_scenarios, survey
 from runtime_check.verdicts import regressions, with_programs
 
@@ -92,6 +92,11 @@ def verify(options: Options) -> Run:
             unexplained = not regressed.keys() <= sources.keys()
             verified = inquiry.verified(nothing=unexplained) if options.wants_verified else None
             programs, edits = inquiry.results()
+            programs += [
+                ProgramResult(name, Assessment("unavailable", ("it needs a GPU",)))
+                for name in _sources(found)
+                if name not in sources
+            ]
             if store and sources:
                 store.finish()
     return Run(

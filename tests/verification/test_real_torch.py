@@ -44,7 +44,7 @@ def fixed(verify):
 def test_symlints_fixes_restore_the_kernels(fixed):
     assert fixed.verdicts == {
         "flex-attention": "restored",
-        "flex-attention-backward": "restored",
+        "flex-attention-backward": "skipped",
         "rmsnorm": "restored",
         "deterministic-choice": "restored",
         "indivisible": "healthy",
