@@ -167,14 +167,14 @@ def _command(
         cache=None if no_cache else cache,
         wants_verified=report is not None,
     )
+    if options.cache:
+        _require_writable(options.cache)
     if only_list:
         click.echo("\n".join(program_names(options)))
         return 0
     # A bad path should not cost a whole run.
     for folder in filter(None, (json_file and json_file.parent, report)):
         folder.mkdir(parents=True, exist_ok=True)
-    if options.cache:
-        _require_writable(options.cache)
     run = verify(options)
     click.echo(terminal_report(run))
     if json_file:

@@ -66,20 +66,11 @@ def _link_folders(sources: list[Path], target: Path, changed: set[Path]) -> None
     for name, namesakes in entries.items():
         link = target / name
         if name == "__pycache__":
-            _link_bytecode(namesakes[0], link, changed)
-        elif namesakes[0].is_dir():
+            continue
+        if namesakes[0].is_dir():
             _link_folders([each for each in namesakes if each.is_dir()], link, changed)
         elif link not in changed:
             link.symlink_to(namesakes[0])
-
-
-def _link_bytecode(source: Path, target: Path, changed: set[Path]) -> None:
-    """Spare each worker the compilation of torch. Python replaces a stale link by renaming."""
-    target.mkdir(exist_ok=True)
-    for entry in source.iterdir():
-        module = target.parent / f"{entry.name.partition('.')[0]}.py"
-        if module not in changed:
-            (target / entry.name).symlink_to(entry)
 
 
 def _holds_modules(folder: Path) -> bool:

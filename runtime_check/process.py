@@ -24,6 +24,9 @@ DEVICE_VARIABLE = "SYMLINT_VERIFY_DEVICE"
 MEMORY_LIMIT = 4 * 10**9
 OUT_OF_MEMORY_STATUS = 86
 
+BYTECODE_FOLDER = "bytecode"
+"""In the scratch folder. An installed torch may have none, and each start would take 30 s."""
+
 _LOG_TAIL = 4000
 
 
@@ -98,6 +101,8 @@ class Worker:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-X", "faulthandler", "-m", "runtime_check.worker", overlay],
                 env=worker_environment(overlay, self._folder, simulated=simulated)
+                | {"PYTHONPYCACHEPREFIX": str(scratch / BYTECODE_FOLDER)}
+                | {"PYTHONDONTWRITEBYTECODE": ""}
                 | dict(variables or {}),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

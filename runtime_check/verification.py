@@ -6,10 +6,12 @@ import os
 import platform
 import re
 import shlex
+import shutil
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,10 +20,11 @@ from runtime_check import changes, scenarios
 from runtime_check.changes.change_set import UNCHANGED, ChangeSet
 from runtime_check.errors import VerifyError
 from runtime_check.overlay import INSTALL_HINT, build_overlay, installed_torch
+from runtime_check.process import BYTECODE_FOLDER
 from runtime_check.programs.inquiry import Inquiry
 from runtime_check.programs.laboratory import Laboratory
 from runtime_check.programs.pool import Pool
-from runtime_check.programs.store import Store
+from runtime_check.programs.store import Store, digests_of
 from runtime_check.progress import Progress
 from runtime_check.results import Assessment, Machine, Mode, Plan, ProgramResult, Run, Survey
 from runtime_check.runner import Setup, run_scenarios, survey
@@ -49,7 +52,7 @@ class Options:
 
 
 def program_names(options: Options) -> list[str]:
-    with _scratch() as scratch:
+    with _scratch(options.cache) as scratch:
         return list(_sources(_survey(options, None, scratch)))
 
 
@@ -60,8 +63,11 @@ def verify(options: Options) -> Run:
         change = changes.from_patch(package, options.patch)
     elif options.base is not None:
         change = changes.from_revision(package, options.base)
-    with _scratch() as scratch:
-        found = _survey(options, change, scratch)
+    with _scratch(options.cache) as scratch:
+        with ThreadPoolExecutor(1) as thread:
+            if options.cache:
+                digests = thread.submit(digests_of, package)
+            found = _survey(options, change, scratch)
         mode = pick_mode(options.mode, found.machine, found.plans, corpus=bool(found.corpus))
         gpu = found.machine.gpu or "no GPU found"
         progress.say(f"mode {mode} ({gpu}), torch {found.machine.torch} in {package}")
@@ -81,8 +87,9 @@ def verify(options: Options) -> Run:
             setup = Setup(*sides, scratch, mode, options.jobs, limit, progress.say)
             results = run_scenarios(found.plans, setup)
 
-            circumstances = _circumstances(found, mode)
-            store = Store(options.cache, change, circumstances) if options.cache else None
+            store = None
+            if options.cache:
+                store = Store(options.cache, change, digests.result(), _circumstances(found, mode))
             limit = options.timeout or _PROGRAM_TIME_LIMIT
             sources = _sources(found, mode)
             lab = Laboratory(change, sources, mode, pool, store, progress, limit)
@@ -132,9 +139,17 @@ def pick_mode(asked: str, machine: Machine, plans: Sequence[Plan], *, corpus: bo
 
 
 @contextlib.contextmanager
-def _scratch() -> Iterator[Path]:
+def _scratch(cache: Path | None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="symlint-verify-", ignore_cleanup_errors=True) as name:
-        yield Path(name)
+        scratch = Path(name).resolve()
+        bytecode = scratch / BYTECODE_FOLDER
+        if cache:
+            (kept := cache.resolve() / "verify-bytecode").mkdir(exist_ok=True)
+            bytecode.symlink_to(kept)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(bytecode / scratch.relative_to(scratch.anchor), ignore_errors=True)
 
 
 def _survey(options: Options, change: ChangeSet | None, scratch: Path) -> Survey:

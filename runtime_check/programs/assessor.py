@@ -29,7 +29,8 @@ class Assessor:
         self._lab = lab
         self.always_run: set[str] = set()
         """Programs that may fail when run although their code is the same."""
-        self._by_code: dict[tuple[str, str], Assessment] = {}
+        self._known: dict[tuple[Variant | str, str], Assessment] = {}
+        """By a variant or by the code that it gives, and a program."""
 
     def generated(self, variant: Variant, program: str) -> Reply:
         return self._lab.replies[Question("generate", variant, program)]
@@ -45,6 +46,8 @@ class Assessor:
         self._lab.ask("generating code", (Question("generate", *each) for each in sides))
         results = {pair: found for pair in pairs if (found := self._from_code_alone(*pair))}
         rest = [pair for pair in pairs if pair not in results]
+        # Variants that give the same code need one look between them.
+        rest = list({self._identity(pair): pair for pair in reversed(rest)}.values())
         self._lab.ask("compiling and running what changed", self._closer_look(rest))
         suspects = [pair for pair in rest if any(self._failures(pair, attempt=0))]
         repeats = (
@@ -55,13 +58,34 @@ class Assessor:
         self._lab.ask("repeating failures", repeats)
         results |= {pair: self._from_closer_look(pair) for pair in rest}
         if slower := [pair for pair in rest if self._timing_can_clear(pair, results[pair])]:
-            for pair, outcome in race(self._lab, slower).items():
+            for pair, outcome in race(
+                self._lab, sorted(slower, key=lambda pair: sorted(pair[0]))
+            ).items():
                 results[pair] = _after_timing(results[pair], outcome)
-        for variant, program in rest:
-            if program not in self.always_run and not results[variant, program].fails_when_run:
-                code = appearance(self.generated(variant, program))
-                self._by_code[program, code] = results[variant, program]
-        return results
+        for pair in rest:
+            self._known[pair] = results[pair]
+            if not results[pair].fails_when_run:
+                self._known[self._identity(pair)] = results[pair]
+        return results | self.assess(left) if (left := set(pairs) - set(results)) else results
+
+    def has_seen(self, variant: Variant, program: str) -> bool:
+        return self._identity((variant, program)) in self._known
+
+    def sample_fails(self, variant: Variant, program: str) -> bool:
+        questions = self.sampling(variant, program)
+        return any(_new_failures(*(_trials_in(self._lab.replies[each]) for each in questions)))
+
+    @staticmethod
+    def sampling(variant: Variant, program: str) -> list[Question]:
+        """One call on each side. The second is watched, for the edits that only a launch runs."""
+        return [
+            Question("sample", UNCHANGED, program),
+            Question("sample", variant, program, watched=True),
+        ]
+
+    def _identity(self, pair: Pair) -> tuple[Variant | str, str]:
+        program = pair[1]
+        return pair if program in self.always_run else (appearance(self.generated(*pair)), program)
 
     def _from_code_alone(self, variant: Variant, program: str) -> Assessment | None:
         before, after = self.generated(UNCHANGED, program), self.generated(variant, program)
@@ -71,7 +95,8 @@ class Assessor:
             return Assessment("worse", (f"new crash: {after['error']}",), after["traceback"])
         if appearance(before) == appearance(after) and program not in self.always_run:
             return Assessment("same")
-        return self._by_code.get((program, appearance(after)))
+        pair = variant, program
+        return self._known.get(pair) or self._known.get(self._identity(pair))
 
     def _closer_look(self, pairs: Sequence[Pair]) -> Iterator[Question]:
         for variant, program in pairs:
@@ -133,14 +158,18 @@ class Assessor:
 
     def _trials(self, variant: Variant, program: str, attempt: int) -> list[Reply]:
         reply = self._lab.replies.get(self._trying(variant, program, attempt), {"trials": []})
-        # A process that was lost cannot say at which size.
-        return list(reply.get("trials", [{**reply, "sizes": None}]))
+        return _trials_in(reply)
 
     def _sides_with_code(self, variant: Variant, program: str) -> list[Variant]:
         return [side for side in (UNCHANGED, variant) if "text" in self.generated(side, program)]
 
     def _trying(self, variant: Variant, program: str, attempt: int) -> Question:
         return Question("run" if self.can_run(program) else "rehearse", variant, program, attempt)
+
+
+def _trials_in(reply: Reply) -> list[Reply]:
+    # A process that was lost cannot say at which size.
+    return list(reply.get("trials", [{**reply, "sizes": None}]))
 
 
 def _new_failures(good: Sequence[Reply], bad: Sequence[Reply]) -> list[Reply]:

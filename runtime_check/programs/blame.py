@@ -52,7 +52,7 @@ def find_causes(
     likely = whole & _union(each.likely for each in suspects.values())
     reached = whole & _union(each.reached for each in suspects.values())
     groups = [*_split(likely, _MOST_SINGLES), reached - likely]
-    searches = {name: _search(whole, groups, each.reached) for name, each in suspects.items()}
+    searches = {name: _search(whole, groups, each) for name, each in suspects.items()}
     wanted = {name: next(search) for name, search in searches.items()}
     causes = {}
     while wanted:
@@ -66,11 +66,17 @@ def find_causes(
     return causes
 
 
-def _search(whole: Variant, groups: Sequence[Variant], reached: Variant) -> _Search:
+def _search(whole: Variant, groups: Sequence[Variant], suspects: Suspects) -> _Search:
+    likely, reached = suspects
     before, goal = yield [UNCHANGED, whole]
     alone = UNCHANGED
-    # Templates, headers and Triton functions have an effect without ever running as Python.
-    for level in ([group for group in groups if group & reached], [whole - _union(groups)]):
+    levels = (
+        [group for group in groups if group & likely],
+        [group for group in groups if group & reached and not group & likely],
+        # Templates, headers and Triton functions have an effect without ever running as Python.
+        [whole - _union(groups)],
+    )
+    for level in levels:
         while level := [group for group in level if group]:
             seen = yield level
             active = [pair for pair in zip(level, seen, strict=True) if pair[1] != before]

@@ -21,11 +21,11 @@ Reply = dict[str, Any]
 
 # About how many of each a worker gets through in the time that another takes to start.
 _WORTH_A_WORKER: dict[Request, int] = {
-    "generate": 10,
+    "generate": 6,
     "inspect": 4,
     "rehearse": 4,
     "run": 2,
-    "sample": 4,
+    "sample": 8,
 }
 
 

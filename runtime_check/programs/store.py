@@ -22,9 +22,12 @@ _PREFIX = "verify-"
 
 
 class Store:
-    def __init__(self, root: Path, change: ChangeSet, circumstances: Any) -> None:
-        """`circumstances` is whatever else a reply depends on, as JSON data."""
+    def __init__(
+        self, root: Path, change: ChangeSet, installed: dict[str, str], circumstances: Any
+    ) -> None:
+        """`installed` is from `digests_of`. `circumstances` is what else a reply depends on."""
         self._root, self._change, self._circumstances = root, change, circumstances
+        self._installed = installed
         self._folders: dict[Variant, Path] = {}
 
     def read(self, variant: Variant, question: Any) -> dict[str, Any] | None:
@@ -68,12 +71,12 @@ class Store:
         return self._folders[variant]
 
     @cached_property
-    def _installed(self) -> dict[str, str]:
-        return _file_digests(reversed(package_folders(self._change.package)))
-
-    @cached_property
     def _own(self) -> dict[str, str]:
         return _file_digests([Path(__file__).parents[1]])
+
+
+def digests_of(package: Path) -> dict[str, str]:
+    return _file_digests(reversed(package_folders(package)))
 
 
 def _digest(data: Any) -> str:

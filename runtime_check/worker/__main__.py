@@ -1,4 +1,5 @@
 import functools
+import gc
 import json
 import os
 import sys
@@ -28,7 +29,12 @@ def serve(overlay: Path) -> None:
 
 
 def _import_torch(overlay: Path) -> Reply:
-    import torch
+    gc.disable()  # An import makes much, and drops little.
+    try:
+        import torch
+    finally:
+        gc.freeze()
+        gc.enable()
 
     if not Path(torch.__file__).is_relative_to(overlay):
         raise VerifyError(f"torch came from {torch.__file__} instead of the overlay")

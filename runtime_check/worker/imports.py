@@ -1,10 +1,35 @@
 """Make the overlay the only source of torch, in a worker and in every process that it starts."""
 
 import importlib.util
+import os
 import sys
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
+
+
+class _SharedBytecode(SourceFileLoader):
+    """Keeps bytecode under the name of the file that a link leads to, so overlays share it."""
+
+    def get_data(self, path: str) -> bytes:
+        return super().get_data(self._shared(path))
+
+    def set_data(self, path: str, data: Any, **keywords: Any) -> None:
+        super().set_data(self._shared(path), data, **keywords)
+
+    def _shared(self, path: str) -> str:
+        # Without a prefix, that place would be inside the installed torch.
+        if sys.pycache_prefix and path == importlib.util.cache_from_source(self.path):
+            return importlib.util.cache_from_source(os.path.realpath(self.path))
+        return path
+
+
+class TorchFinder:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.partition(".")[0] == "torch" else None
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _SharedBytecode(name, spec.loader.path)
+        return spec
 
 
 class _BlindToTorch:
@@ -30,7 +55,8 @@ def install(site_customize: str) -> None:
     if hidden and hidden.loader:
         hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
     sys.meta_path[:] = [
-        finder if _is_pythons_own(finder) else _BlindToTorch(finder) for finder in sys.meta_path
+        TorchFinder(),
+        *(each if _is_pythons_own(each) else _BlindToTorch(each) for each in sys.meta_path),
     ]
 
 

@@ -86,7 +86,12 @@ def time_briefly() -> Reply:
 
 def _simulated(work: Callable[[Builder], Reply], name: str, source: str | None) -> Reply:
     _warm_up(with_corpus=source is None)
-    return in_a_fork(lambda: _measured(work, name, source))
+
+    def alone() -> Reply:
+        reach.REACHED.clear()
+        return _measured(work, name, source)
+
+    return {**in_a_fork(alone), "reached_before": list(reach.REACHED)}
 
 
 def _for_real(work: Callable[[Builder], Reply], name: str, source: str | None) -> Reply:
@@ -115,6 +120,7 @@ def _warm_up(*, with_corpus: bool) -> None:
         x = torch.ones(24, 40, device=device)
         return Program(lambda x: (x @ x.T).softmax(1) + 1, [(x,)], divisible=True)
 
+    gc.disable()  # For good: a fork is over before its garbage matters.
     # If a change breaks this, each program reports it.
     with contextlib.suppress(Exception):
         if with_corpus:
@@ -122,7 +128,6 @@ def _warm_up(*, with_corpus: bool) -> None:
     with contextlib.suppress(Exception):
         for device in ("cuda", "cpu"):
             listing(Generation(lambda _: build(device)))  # noqa: B023
-    gc.freeze()
 
 
 def _scattered_heap(attempt: int) -> contextlib.AbstractContextManager[Any]:

@@ -7,10 +7,12 @@ import ast
 import builtins
 import sys
 from collections.abc import Iterator, Sequence
-from importlib.machinery import PathFinder, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
+
+from runtime_check.worker.imports import TorchFinder
 
 REACHED: dict[int, bool] = {}
 """The edits that ran in this process, each with whether one of its operands held a symbol."""
@@ -40,7 +42,7 @@ def instrumented(source: bytes, file: str, sites: Sequence[Site]) -> CodeType:
             operands.visit(tree)
         if not operands.found:
             _watch_statements(tree, site)
-    return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
+    return compile(tree, file, "exec", dont_inherit=True)
 
 
 def _ran(edit: int) -> None:
@@ -64,12 +66,12 @@ def _holds_symbol(value: Any) -> bool:
     return hasattr(type(value), "free_symbols") and bool(value.free_symbols)
 
 
-class _Finder:
+class _Finder(TorchFinder):
     def __init__(self, sites: dict[str, list[Site]]) -> None:
         self._sites = sites
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        spec = PathFinder.find_spec(name, path) if name.partition(".")[0] == "torch" else None
+        spec = super().find_spec(name, path)
         if spec and spec.origin in self._sites:
             spec.loader = _Loader(name, spec.origin, self._sites[spec.origin])
         return spec

@@ -14,7 +14,7 @@ from runtime_check.programs import signs
 from runtime_check.programs.blame import Observation, Suspects, find_causes
 from runtime_check.programs.inquiry import Inquiry
 from runtime_check.programs.laboratory import Laboratory
-from runtime_check.programs.store import Store
+from runtime_check.programs.store import Store, digests_of
 from runtime_check.progress import Progress
 from runtime_check.report import findings
 from runtime_check.results import Machine, Outcome, Run
@@ -97,7 +97,7 @@ def inquire(tmp_path):
 
     def inquire(mode="gpu", cached=False, **programs):
         pool = Pool(programs)
-        store = Store(tmp_path / "cache", change, mode) if cached else None
+        store = Store(tmp_path / "cache", change, digests_of(package), mode) if cached else None
         lab = Laboratory(change, dict.fromkeys(programs), mode, pool, store, Progress(), 1)
         inquiry = Inquiry(lab)
         inquiry.compare({})
