@@ -32,6 +32,8 @@ def test_our_workflows_and_the_documented_ones_pass_actionlint(project):
         project.write(
             f".github/workflows/{number}.yml", text.replace("OWNER/symlint@REVISION", "./")
         )
+    (caller,) = documented_blocks("verification.md", "yaml")
+    project.write(".github/workflows/caller.yml", re.sub(r"OWNER/symlint(\S+)@\w+", r".\1", caller))
     project.commit_all()
     run = project.shell("actionlint")
     assert (run.returncode, run.stdout) == (0, "")
@@ -100,3 +102,38 @@ def test_the_actions_shell_steps(project, tmp_path):
     assert action.step(1, paths="mini/clean.py").returncode == 0
     assert action.step(1, args="--ignore SYM102\n--ignore SYM101").returncode == 0
     assert action.step(1, args="--select NONE").returncode == 2
+
+
+@pytest.mark.tools
+def test_the_gpu_job_verifies_a_pull_request_against_its_base(project):
+    import yaml
+
+    workflow = yaml.safe_load((REPOSITORY / ".github/workflows/gpu-verification.yml").read_text())
+    (step,) = (step for step in workflow["jobs"]["verify"]["steps"] if step.get("name") == "Verify")
+    project.write("temp/venv/bin/symlint-verify", '#!/bin/sh\necho "$@"\n').chmod(0o755)
+
+    def git(*arguments):
+        project.shell("git", "-C", "change", *arguments, check=True)
+
+    def commit(name):
+        project.write(f"change/torch/{name}.py", f"{name} = 1\n")
+        git("add", ".")
+        git("commit", "-m", name)
+
+    def run(install):
+        variables = dict.fromkeys(step["env"], "true") | {"INSTALL": install, "RUNNER_TEMP": "temp"}
+        return project.shell("bash", "-eo", "pipefail", "-c", step["run"], env=variables)
+
+    project.shell("git", "init", "-b", "main", "change", check=True)
+    commit("start")
+    git("checkout", "-b", "topic")
+    commit("proposed")
+    git("checkout", "main")
+    commit("meanwhile")
+    assert run("").returncode == 2  # This is no pull request's merge commit.
+
+    git("merge", "topic")
+    assert run("pip install -e .").stdout.endswith("--corpus --base HEAD^1\n")
+    assert run("").stdout.endswith("--corpus --patch temp/pull-request.diff\n")
+    added = re.findall(r"^\+(\w+)", project.read("temp/pull-request.diff"), re.MULTILINE)
+    assert added == ["proposed"]
