@@ -1,4 +1,4 @@
-"""The JSON report. Its fields are public: docs/verification.md lists them."""
+"""The JSON report. Its fields are public: the manual lists them."""
 
 import json
 import math

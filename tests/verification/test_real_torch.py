@@ -15,7 +15,7 @@ pytestmark = pytest.mark.torch
 
 FLEX = "torch/_inductor/kernel/flex/flex_attention.py"
 SIZEVARS = "torch/_inductor/sizevars.py"
-MANUAL = Path(__file__).parents[2] / "docs" / "verification.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "scenarios.md"
 MOD = r"__import__('torch').utils._sympy.functions.Mod(\1, \2)"
 
 
