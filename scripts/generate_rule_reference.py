@@ -20,12 +20,39 @@ says how to turn rules on and off.
 | Code | Name | Finds | Fix | Default |
 |---|---|---|---|---|
 """
+_SAFETY = """\
+## What "safe" promises
+
+A fix is safe only by proof. symlint has followed every use of the value that the fix changes, and
+each ends in something that the [profile](profiles.md#what-takes-the-new-classes) lists as taking
+it. After a safe fix, code that ran before raises no new exception, computes the same values and
+loses no proof. A test may come out differently only by becoming right: a size that is known to be a
+multiple now counts as one. Each name that a fix writes exists in the sources being read.
+
+An *unsafe* fix keeps what sympy is seen to fold or prove, but something was not shown, and the
+finding says what. `--fix --unsafe-fixes` applies it, and
+[`symlint-verify --corpus --unsafe-fixes`](verification.md) tries it on real programs. Where every
+known rewrite would lose something, there is no fix, and a note says why.
+
+The promise rests on what symlint cannot check:
+
+- The profile is right, and so are annotations that no caller in the tree belies.
+- A function that nothing in its top-level package calls is called by the compiler, which takes its
+  own classes. So a quotient that was a Python `int` may come back as a `sympy.Integer`.
+- A value of unknown type that is added to or multiplied into an index is an integer.
+- An option that a test sets to a constant, such as `options["EVEN"] = True`, is right for every
+  size that is proved to pass, wherever it is handed on to.
+- Nothing is patched at run time, or reached by reflection from another file.
+
+The promise is for fixes applied as a whole by `--fix`. A fix whose partner is ignored, in the
+baseline or not selected is held back as unsafe.
+"""
 _FENCED_BLOCK_OR_HEADING = re.compile(r"^```.*?^```|^(#+ )", re.MULTILINE | re.DOTALL)
 
 
 def reference() -> str:
     pages = (_one_level_down(page(rule)) for rule in RULES)
-    return "\n".join([_HEAD + "".join(map(_row, RULES)), *pages])
+    return "\n".join([_HEAD + "".join(map(_row, RULES)), _SAFETY, *pages])
 
 
 def _row(rule: RuleInfo) -> str:

@@ -44,6 +44,8 @@ class Fix:
     """Why the fix is unsafe."""
     released_imports: tuple[str, ...] = ()
     """Imported names to remove once the fix has taken away their last use."""
+    partners: tuple[Span, ...] = ()
+    """The findings of the same file without whose fixes this one is not safe."""
 
 
 @dataclass(frozen=True, slots=True)

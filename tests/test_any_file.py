@@ -42,7 +42,7 @@ def as_written(marked):
     return ADDED.sub("", MARK.sub(r"\1", marked))
 
 
-def assert_found_and_fixed(project, marked, encode=str.encode, name="mini/subject.py"):
+def assert_found_and_fixed(project, marked, encode=str.encode, name="mini/subject.py", flags=()):
     path = project.write(name, encode(as_written(marked)))
     assert [
         (f["path"], f["code"], (f["line"], f["column"]), (f["end_line"], f["end_column"]))
@@ -51,7 +51,7 @@ def assert_found_and_fixed(project, marked, encode=str.encode, name="mini/subjec
         (name, "SYM101", position_after(marked[: m.start()]), position_after(marked[: m.end()]))
         for m in MARK.finditer(marked)
     ]
-    run = project.run("--fix")
+    run = project.run("--fix", *flags)
     assert path.read_bytes() == encode(ADDED.sub(r"\1", MARK.sub(r"\2", marked)))
     assert run.status == 0, run
 
@@ -127,7 +127,7 @@ BODIES = {
 
 @pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)
 def test_strings_and_newer_syntax(project, body):
-    assert_found_and_fixed(project, f"{HEADER}    {body}\n")
+    assert_found_and_fixed(project, f"{HEADER}    {body}\n", flags=["--unsafe-fixes"])
 
 
 @posix_only

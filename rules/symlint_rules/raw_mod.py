@@ -30,11 +30,15 @@ def is_aligned(node):
 ```
 
 ## Fix safety
-The fix is safe when that of SYM101 would be, the dividend cannot be negative (sizes, strides,
-indices, and their sums and products), and the divisor is concrete. Otherwise it is unsafe. `Mod`
-raises on a negative number, so a dividend of unknown sign becomes `Mod(abs(a), b)` in a test
-against zero, and the profile's `signed-mod` elsewhere. Under a symbolic divisor `Mod` simplifies
-less than `%`, so a proof may be lost.
+`Mod` raises on a negative number, and folds less than `%`: sympy reduces `(8*n + 3) % 8` to 3, and
+`(n*n - n) % n` to 0. So the fix is safe only where the dividend is a size, the divisor is a number
+that is not negative, and the remainder goes only into proofs that it is zero. The code under those
+proofs must pass the test of SYM103.
+
+Where sympy may find a zero that `Mod` misses, the fix keeps sympy's proof and adds the compiler's
+with `or`. That is unsafe, and is not reported again. A dividend that may well be negative becomes
+`Mod(abs(a), b)` in a test against zero, and the profile's `signed-mod` elsewhere. Sizes and strides
+get no `abs`. Where a fold would be lost and nothing keeps it, there is no fix.
 
 ## References
 - [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)
@@ -43,7 +47,7 @@ less than `%`, so a proof may be lost.
 import libcst as cst
 
 from symlint.rule import Rule, Screen
-from symlint_rules.shared import division
+from symlint_rules.shared import division, remainders
 
 
 class Visitor(Rule):
@@ -62,7 +66,5 @@ class Visitor(Rule):
                 f"it builds `sympy.Mod`, but the compiler states what divides what with its own "
                 f"`{mod.name}`, so proofs about it fail",
             ],
-            fixer=division.in_place(
-                model, fixer, node, division.remainder(model, fixer, found, mod)
-            ),
+            fixer=remainders.rewrite(model, fixer, found, node),
         )

@@ -60,6 +60,15 @@ class Value:
         return all(isinstance(atom, t.Number) and not t.is_unknown(atom) for atom in self.type)
 
     @property
+    def is_integer(self) -> bool:
+        """Known to be an `int` or an integer expression, and made of nothing unknown."""
+        return self.is_number and not any(n.fractional or n.vague for n in self._numbers)
+
+    @property
+    def is_text(self) -> bool:
+        return self.type == t.STR
+
+    @property
     def may_be_number(self) -> bool:
         return bool(self._numbers)
 
@@ -79,6 +88,10 @@ class Value:
     @property
     def is_nonnegative(self) -> bool:
         return all(number.sign is Sign.NONNEGATIVE for number in self._numbers)
+
+    @property
+    def has_unknown_sign(self) -> bool:
+        return any(number.sign is Sign.UNKNOWN for number in self._numbers)
 
     @property
     def is_negated(self) -> bool:

@@ -46,7 +46,7 @@ _FIELDS = [field.name for field in fields(Finding) if field.name not in ("path",
 
 def _row(finding: Finding) -> list[Any]:
     fix = finding.fix
-    stored_fix = fix and [fix.safety, fix.edits, fix.reason, fix.released_imports]
+    stored_fix = fix and [fix.safety, fix.edits, fix.reason, fix.released_imports, fix.partners]
     return [stored_fix, *(getattr(finding, name) for name in _FIELDS)]
 
 
@@ -56,8 +56,7 @@ def _finding(path: str, fix: Any, *row: Any) -> Finding:
         for name, value in zip(_FIELDS, row, strict=True)
     }
     if fix is not None:
-        safety, edits, reason, released = fix
-        fix = Fix(
-            safety, tuple(Edit(Span(*at), text) for at, text in edits), reason, tuple(released)
-        )
+        safety, edits, reason, released, partners = fix
+        edits = tuple(Edit(Span(*at), text) for at, text in edits)
+        fix = Fix(safety, edits, reason, tuple(released), tuple(map(Span._make, partners)))
     return Finding(Path(path), Span(*values.pop("span")), fix=fix, **values)

@@ -12,6 +12,7 @@ from symlint.engine.job import Execution, Target
 from symlint.engine.outcome import Outcome
 from symlint.findings import Change, Failure, Finding, Result
 from symlint.fixes.choice import Choice
+from symlint.fixes.partners import judged_together
 from symlint.source.interpreter import run_deep
 from symlint.workspace.files import Workspace, digest_of
 
@@ -105,12 +106,13 @@ class _Run:
         self, path: str, unsafe: bool, changes: dict[str, Change], broken: set[tuple[str, str, str]]
     ) -> bool:
         findings = self._findings(path)
+        if self._choice is not None:
+            findings = judged_together([each for each in findings if each in self._choice])
         while fixable := [
             finding
             for finding in findings
             if finding.fix and (unsafe or finding.fix.safety == "safe")
             if (path, finding.code, finding.expression) not in broken
-            if self._choice is None or finding in self._choice
         ]:
             from symlint.fixes.applier import BrokenFixError, apply
 
@@ -181,7 +183,7 @@ class _Run:
         shown = self._targets[path].path
         findings = [replace(finding, path=shown) for finding in self._outcomes[path].findings]
         findings.sort(key=lambda finding: finding.sort_key)
-        return self._keep(findings) if self._keep and findings else findings
+        return judged_together(self._keep(findings) if self._keep and findings else findings)
 
     def _result(self, changes: tuple[Change, ...]) -> Result:
         findings = [finding for path in self._targets for finding in self._findings(path)]

@@ -4,7 +4,8 @@ import ast
 
 import libcst as cst
 
-from symlint.findings import Fix
+from symlint.analysis.definitions import is_missing
+from symlint.findings import Fix, Safety, Span
 from symlint.fixes.edits import joined
 from symlint.fixes.importer import Importer
 from symlint.fixes.rewriting import Rewrite
@@ -17,17 +18,28 @@ class Fixer:
         self._model = model
         self._importer = Importer(model.context, model.site(at))
         self._rewrite: Rewrite | None = None
+        self._partners: set[Span] = set()
         self._unsafe_reasons: list[str] = []
         self._obstacles: list[str] = []
         self._released: list[str] = []
 
     def refer(self, reference: Reference) -> cst.BaseExpression:
         """An expression for `reference` that is valid here. The fix imports it if need be."""
+        self.require(reference)
         first, *rest = (*self._importer.spell(reference).split("."), *reference.attributes)
         node: cst.BaseExpression = cst.Name(first)
         for name in rest:
             node = cst.Attribute(node, cst.Name(name))
         return node
+
+    def require(self, reference: Reference) -> None:
+        """There is no fix if the sources being read lack this name."""
+        if is_missing(self._model.context, reference):
+            self.impossible(f"the sources being read have no `{reference.dotted}`")
+
+    def goes_with(self, partner: ast.expr | ast.stmt) -> None:
+        """This fix is safe only if the finding on that node of the file is fixed too."""
+        self._partners.add(self._model.context.module.source.span(partner))
 
     def has_builtin(self, name: str) -> bool:
         """Whether a built-in goes by its own name here."""
@@ -74,8 +86,13 @@ class Fixer:
 
     @property
     def preview(self) -> str:
-        """The replacement on one line."""
-        return self._rewrite.preview() if self._rewrite else ""
+        """The replacement on one line. Empty if it was refused."""
+        return self._rewrite.preview() if self._rewrite and not self.obstacle else ""
+
+    @property
+    def is_safe(self) -> bool:
+        """So far. Once it is not, a costly search for further reasons can be spared."""
+        return not (self._unsafe_reasons or self.obstacle) and self._model.profile.safe_fixes
 
     @property
     def obstacle(self) -> str:
@@ -86,5 +103,8 @@ class Fixer:
         if self._rewrite is None or self.obstacle:
             return None
         edits = joined([*self._importer.edits(), *self._rewrite.edits()])
+        if not self._model.profile.safe_fixes:
+            self.unsafe("the profile says that none of its fixes is safe")
         reason = "; ".join(dict.fromkeys(self._unsafe_reasons))
-        return Fix("unsafe" if reason else "safe", edits, reason, tuple(self._released))
+        safety: Safety = "unsafe" if reason else "safe"
+        return Fix(safety, edits, reason, tuple(self._released), tuple(sorted(self._partners)))

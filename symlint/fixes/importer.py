@@ -12,13 +12,14 @@ from symlint.inference.context import Context
 from symlint.inference.names import Variable, name_of
 from symlint.profiles.names import Reference, is_within
 from symlint.syntax.flow import Binding, How
+from symlint.syntax.imports import imports_on_load
 from symlint.syntax.nodes import Definition, end_of, start_of
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
 from symlint.workspace.imports import imported_on_load, may_reexport, star_importers_use
 
 _READS_ITS_LOCALS = re.compile(r"(?:locals|vars)\(\s*\)")  # An import would add to them.
-_MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed
+_MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed within a package
 
 
 class Importer:
@@ -188,32 +189,35 @@ class Importer:
                 ):
                     return statement
         nearest = next(self._enclosing())
-        homes = [module.scope] * (
-            not is_cyclic and (self._loads_sympy() or not nearest.is_function)
-        )
+        is_deferred = nearest.is_function and self._defers_sympy()
+        homes = [module.scope] * (not is_cyclic and not is_deferred)
         if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.function_text):
             homes.append(nearest)
         return next(
             (home for home in homes if import_edits.has_room(module.source, home.node)), None
         )
 
-    def _loads_sympy(self) -> bool:
-        """A module that does without sympy until it is used must go on doing so."""
-        module = self._cx.module
-        sympy_modules = [
-            "sympy",
-            *(reference.module for reference in self._cx.profile.replacements),
-        ]
-        imported = module.location.imported_names(*self._top_level_imports(module.scope))
-        return any(is_within(name, sympy_modules) for name in imported)
+    def _defers_sympy(self) -> bool:
+        """Whether the module takes care not to load sympy, and so must go on not loading it."""
+        cx, location = self._cx, self._cx.module.location
+        on_load = location.imported_names(*imports_on_load(cx.module.source.tree))
+        every = location.imported_names(
+            *cx.outline.all(ast.Import), *cx.outline.all(ast.ImportFrom)
+        )
+        loading = ["sympy", *cx.profile.homes]
+        return any(is_within(name, ["sympy"]) for name in every) and not any(
+            is_within(name, loading) for name in (cx.module.name, *on_load)
+        )
 
     def _imports_this_module(self, start: str) -> bool:
         cx = self._cx
         names, seen = [f"{start}.*"], set[str]()
         for name in names:
             for path in self._files_loaded_by(name):
-                if path == cx.module.path or len(seen) > _MOST_MODULES:
+                if path == cx.module.path:
                     return True
+                if len(seen) > _MOST_MODULES:
+                    return start.partition(".")[0] == cx.module.name.partition(".")[0]
                 if path not in seen:
                     seen.add(path)
                     names += cx.dependencies.ask(imported_on_load, path)

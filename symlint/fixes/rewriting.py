@@ -67,14 +67,43 @@ class Rewrite:
             if self._needs_brackets(node, *self._literals[position : position + 2]):
                 self._literals[position] += "("
                 self._literals[position + 1] = ")" + self._literals[position + 1]
-        is_loose = isinstance(replacement, cst.UnaryOperation) and isinstance(target, _ATOMS)
-        if is_loose and isinstance(self._parent, _BINDS_TIGHTLY):
+        if self._binds_too_loosely(replacement) or self._breaks_a_line_outside_brackets():
             self._literals[0] = "(" + self._literals[0]
             self._literals[-1] += ")"
+
+    def _binds_too_loosely(self, replacement: cst.CSTNode) -> bool:
+        """As `not a` does in `(not a) + 1`, and `a or b` in `(a or b) and c`."""
+        if isinstance(replacement, cst.UnaryOperation):
+            return isinstance(self._target, _ATOMS) and isinstance(self._parent, _BINDS_TIGHTLY)
+        if not isinstance(replacement, cst.BooleanOperation):
+            return False
+        span = self._source.span(self._target)
+        if self._character(span.line, span.column - 1) + self._character(*span.end) == "()":
+            return False
+        if isinstance(self._parent, ast.BoolOp):
+            return isinstance(self._parent.op, ast.And) != isinstance(replacement.operator, cst.And)
+        return isinstance(self._parent, _BINDS_TIGHTLY | ast.Starred)
+
+    def _breaks_a_line_outside_brackets(self) -> bool:
+        """Whether a line break that is kept would lose the brackets that it stood in."""
+        if isinstance(self._target, ast.stmt):
+            return False
+        whole, depth = self._source.span(self._target), 0
+        position = whole.start
+        for node, literal in zip(self._kept, self._literals, strict=False):
+            span = self._source.span(node)
+            depth += literal.count("(") - literal.count(")")
+            if span.start >= position:
+                if span.line > position[0] and not depth:
+                    return True
+                position = span.end
+        return position[0] < whole.end_line and not self._literals[-1].endswith(")")
 
     def _needs_brackets(self, node: ast.expr, before: str, after: str) -> bool:
         if isinstance(node, ast.Tuple):
             return not self._source.segment(self._source.span(node)).startswith("(")
+        if after.startswith((" or ", " and ")) and not before:
+            return isinstance(node, ast.BoolOp | ast.IfExp | ast.NamedExpr)
         is_argument = before.endswith(("(", ", ")) and after.startswith((")", ","))
         if is_argument:
             return isinstance(node, ast.Yield | ast.YieldFrom)
@@ -99,8 +128,16 @@ class Rewrite:
             edits.append(Edit(gap, text.rstrip() + breaks if breaks else text))
             position, text = span.end, literal
         gap = Span(*position, *whole.end)
-        edits.append(Edit(gap, self._line_breaks(gap) + text))
+        # The last line break goes before the last bracket, so that it still lies within one.
+        last = max(text.rfind(")"), 0)
+        comma = "," * (text.startswith(")") and self._ends_arguments_with_a_comma(gap))
+        edits.append(Edit(gap, comma + text[:last] + self._line_breaks(gap) + text[last:]))
         return [edit for edit in edits if edit.text != self._source.segment(edit.span)]
+
+    def _ends_arguments_with_a_comma(self, gap: Span) -> bool:
+        """Formatters read such a comma as a wish for one argument on each line."""
+        is_last = (*getattr(self._target, "args", ()),)[-1:] == (*self._kept[-1:],)
+        return self._is_atom and is_last and self._source.segment(gap).startswith(",")
 
     def _character(self, line: int, column: int) -> str:
         return self._source.lines[line - 1][column - 1 : column] if column > 0 else ""

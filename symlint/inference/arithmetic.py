@@ -7,7 +7,7 @@ from symlint.inference import types as t
 from symlint.inference.containers import element_of
 from symlint.inference.types import Atom, Kind, Number, Sign, Type
 
-_OPAQUE = Number(Kind.OPAQUE)
+_OPAQUE = Number(Kind.OPAQUE, vague=True)
 _FLAG = Number(Kind.INT, Sign.NONNEGATIVE)
 _DOMINANCE = (Kind.INT, Kind.FLOAT, Kind.OPAQUE, Kind.NUMERAL, Kind.SYMBOLIC)
 
@@ -68,6 +68,7 @@ def _numeric(operator: ast.operator, left: Number, right: Number) -> Type:
     dominant = max(left, right, key=lambda side: _DOMINANCE.index(side.kind))
     kind, sign = dominant.kind, max(left.sign, right.sign)
     fractional = left.fractional or right.fractional
+    vague = left.vague or right.vague
     match operator:
         case ast.Sub():
             sign = Sign.NEGATED
@@ -76,11 +77,12 @@ def _numeric(operator: ast.operator, left: Number, right: Number) -> Type:
         case ast.FloorDiv():
             fractional = kind is Kind.FLOAT
         case ast.Mod():
-            sign = Sign.NEGATED if right.sign is Sign.NEGATED else Sign.NONNEGATIVE
+            sign = right.sign
         case ast.Pow():
             sign, fractional = left.sign, fractional or right.sign is Sign.NEGATED
+            vague = vague or right.sign is Sign.UNKNOWN
     declared = kind is Kind.INT and (left.declared or right.declared)
-    result = Number(kind, sign, fractional, declared, dominant.origin)
+    result = Number(kind, sign, fractional, declared, dominant.origin, vague)
     if kind is Kind.NUMERAL and Kind.OPAQUE in (left.kind, right.kind):
         return result, replace(result, kind=Kind.OPAQUE)
     return (result,)
@@ -111,5 +113,6 @@ def derived_from(arguments: Type, sign: Sign | None = None) -> Type:
             max(number.sign for number in numbers) if sign is None else sign,
             any(number.fractional for number in numbers),
             origin=next((n.origin for n in numbers if n.kind is Kind.SYMBOLIC), None),
+            vague=any(number.vague for number in numbers),
         ),
     )

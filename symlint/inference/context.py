@@ -53,6 +53,26 @@ class Context(ABC):
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
         self.remembered: dict[Hashable, Any] = {}
         """The results of functions under `once_per_file`."""
+        self._neighbours: dict[Module, Context] = {module: self}
+        self.is_confined = False
+        """Values are no longer followed out of their functions."""
+
+    def of_module(self, module: Module) -> "Context":
+        """The context in which another file's nodes are located and typed as this one's are.
+
+        The check then rests on all of that file.
+        """
+        if module not in self._neighbours:
+            outline = Outline(module.source.tree)
+            other = type(self)(module, outline, self.resolver, self.profile)
+            self._neighbours[module], other._neighbours = other, self._neighbours
+        return self._neighbours[module]
+
+    def confine(self) -> None:
+        """Start afresh after inference was cut off halfway, by a file too deep to follow."""
+        self._solver = Solver()
+        self.solve = self._solver.solve
+        self.is_confined = True
 
     def locator_of(self, root: Scope) -> Locator:
         """For the nodes of one function or module, which need not be in the checked file."""

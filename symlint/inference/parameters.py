@@ -11,6 +11,7 @@ from symlint.syntax.nodes import (
     FunctionNode,
     argument_for,
     decorator_names,
+    default_of,
     integer_literal,
     key_of,
     last_name,
@@ -43,21 +44,11 @@ def parameter_type(cx: Context, frame: Frame, function: ast.AST, parameter: ast.
         argument = frame.call.argument_for(function, parameter.arg)
         given = cx.infer(argument, frame.call.env) if argument else t.UNKNOWN
         return declared if all(map(t.is_unknown, given)) and given else given
-    if _has_negative_default(function, parameter):
+    if (integer_literal(default_of(function, parameter)) or 0) < 0:  # `def f(dim=-1)`
         declared = t.either(declared, (t.Number(t.Kind.INT, t.Sign.NEGATED),))
     if frame.weak_evidence and any(map(t.is_unknown, t.leaves(declared))):
         return t.either(declared, _from_weak_evidence(cx, frame, function, parameter))
     return declared
-
-
-def _has_negative_default(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> bool:
-    """`def f(dim=-1)`"""
-    signature = function.args
-    pairs = (
-        *zip(positional_parameters(function)[::-1], signature.defaults[::-1], strict=False),
-        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-    )
-    return any(own is parameter and (integer_literal(default) or 0) < 0 for own, default in pairs)
 
 
 def _receiver(cx: Context, frame: Frame) -> Type:

@@ -96,6 +96,8 @@ class Number:
     declared: bool = False
     """An `int` on the word of an annotation alone, which compilers often get wrong."""
     origin: Origin | None = field(default=None, compare=False)
+    vague: bool = False
+    """Something unknown went into it, as in `size * scale`, so it may not be an integer."""
 
     @property
     def is_sympy(self) -> bool:
@@ -245,6 +247,7 @@ def _merge(first: Atom, second: Atom) -> Atom:
                 sign=max(first.sign, second.sign),
                 fractional=first.fractional or second.fractional,
                 declared=first.declared or second.declared,
+                vague=first.vague or second.vague,
             )
         case Collection(), Collection():
             return Collection(either(first.element, second.element))
@@ -332,7 +335,7 @@ def with_origin(type_: Type, origin: Origin) -> Type:
             return atom
         if isinstance(atom, Instance):
             return Instance(atom.cls, atom.contradicted, origin)
-        return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin)
+        return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin, atom.vague)
 
     return map_leaves(type_, attach)
 

@@ -34,6 +34,16 @@ def _reference(value: object) -> Reference:
     return Reference.parse(_text(value))
 
 
+def _references(value: object) -> tuple[Reference, ...]:
+    return tuple(map(_reference, _list(value)))
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"expected true or false, not {value!r}")
+    return value
+
+
 def _prefixes(value: object) -> tuple[str, ...]:
     return tuple(name for item in _list(value) for name in expand(_text(item)))
 
@@ -128,6 +138,14 @@ class Profile:
     mod: Reference | None = _setting(_reference)
     signed_mod: Reference | None = _setting(_reference)
     prover: Reference | None = _setting(_reference)
+    older_provers: tuple[Reference, ...] = _setting(_references, [])
+    multiple_prover: Reference | None = _setting(_reference)
+
+    safe_fixes: bool = _setting(_flag, True)
+    consumers: Table[bool] = _setting(_names, [])
+    consumer_makers: Table[bool] = _setting(_names, [])
+    holders: Table[bool] = _setting(_names, [])
+    carriers: Table[bool] = _setting(_names, [])
 
     packages: tuple[str, ...] = _setting(_prefixes, [])
     opaque: tuple[str, ...] = _setting(_prefixes, [])
@@ -181,6 +199,14 @@ class Profile:
     @property
     def replacements(self) -> list[Reference]:
         return [found for found in (self.floor_div, self.mod, self.signed_mod) if found]
+
+    @property
+    def homes(self) -> list[str]:
+        """Where the compiler lies: the modules of its replacements, and its prover's package."""
+        modules = [found.module for found in self.replacements]
+        if self.prover:
+            modules.append(self.prover.module.rpartition(".")[0] or self.prover.module)
+        return modules
 
 
 _READERS = {entry.name.replace("_", "-"): entry.metadata["read"] for entry in fields(Profile)}

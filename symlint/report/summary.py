@@ -56,7 +56,8 @@ def error(message: str, view: View) -> str:
 def _offer(result: Result, mark: str) -> str:
     fixes = Counter(finding.fix.safety for finding in result.findings if finding.fix)
     safe, unsafe = fixes["safe"], fixes["unsafe"]
-    if not safe:
-        return f"{unsafe:,} fixable with --fix --unsafe-fixes." if unsafe else ""
-    more = f", {unsafe:,} more with --unsafe-fixes" if unsafe else ""
-    return f"{mark}{safe:,} fixable with --fix{more}."
+    if not unsafe:
+        return f"{mark}{safe:,} fixable with --fix." if safe else ""
+    offer = f"{mark}{safe:,} fixable with --fix, {unsafe:,} more with --unsafe-fixes."
+    offer = offer if safe else f"{unsafe:,} fixable with --fix --unsafe-fixes."
+    return f"{offer}\nAn unsafe fix earns trust through `symlint-verify --corpus --unsafe-fixes`."

@@ -36,7 +36,14 @@ class Rule:
         screens = [value for value in vars(type(self)).values() if isinstance(value, Screen)]
         hits = [hit for screen in screens for hit in screen.hits(self.model)]
         for hit in sorted(hits, key=lambda hit: hit.position):
-            hit.method(self, *hit.arguments)
+            reported = len(self._reports)
+            try:
+                hit.method(self, *hit.arguments)
+            except RecursionError:
+                # A fix may have led into another file. If the fault is this one's, it recurs.
+                del self._reports[reported:]
+                self.model.context.confine()
+                hit.method(self, *hit.arguments)
         return self._reports
 
     def fixer(self, at: Code) -> Fixer:

@@ -114,6 +114,15 @@ def positional_parameters(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
     return [*node.args.posonlyargs, *node.args.args]
 
 
+def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.expr | None:
+    signature = function.args
+    pairs = (
+        *zip(positional_parameters(function)[::-1], signature.defaults[::-1], strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    )
+    return next((default for own, default in pairs if own is parameter), None)
+
+
 def decorator_names(node: Definition) -> list[str]:
     return [
         last_name(decorator.func if isinstance(decorator, ast.Call) else decorator)

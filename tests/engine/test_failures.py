@@ -10,7 +10,7 @@ from symlint.engine import run, workers
 from symlint.engine.job import Execution
 from symlint.findings import Edit, Fix
 from symlint.fixes.fixer import Fixer
-from symlint_rules.shared import division
+from symlint_rules.shared import quotients
 
 TWO_BUGS = "def f(node):\n    return node.get_numel() // 2, node.get_numel() % 2\n"
 
@@ -29,7 +29,7 @@ def test_a_crash_in_a_rule_exits_2_and_is_not_cached(tmp_path, monkeypatch):
     project = Project(tmp_path, monkeypatch)
     project.write("mini/sizes.py", BUGGY.replace("size // 2", "size // 2, size % 2"))
     with monkeypatch.context() as broken:
-        broken.setattr(division, "quotient", lambda *_: 1 / 0)
+        broken.setattr(quotients, "quotient", lambda *_: 1 / 0)
         crashed = project.run("--output-format=concise")
     assert crashed.status == 2
     assert "sizes.py" in crashed.err
@@ -72,7 +72,7 @@ def test_a_fix_that_would_not_parse_is_withheld_and_the_others_are_made(paths, m
         return Fix("safe", (Edit(fix.edits[-1].span, "))"),))
 
     monkeypatch.setattr(Fixer, "build", spoiled)
-    result = run.fix(harness.targets(paths[:1], None), Execution(), unsafe=False)
+    result = run.fix(harness.targets(paths[:1], None), Execution(), unsafe=True)
     [failure], [change] = result.failures, result.changes
     assert "the fix of SYM101 on line 2 was not applied" in failure.message
     assert b"node.get_numel() // 2, Mod(node.get_numel(), 2)" in change.after

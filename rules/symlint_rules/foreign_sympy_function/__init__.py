@@ -4,7 +4,8 @@
 the compiler has a function of its own for the job. A class test is left to SYM204. A call on
 concrete numbers or with a float is not reported, nor is a key of a dispatch table. Nor is a use
 that is plainly a choice: beside the compiler's function in one expression, or on the `.args` of a
-value that was tested for sympy's class.
+value that was tested for sympy's class. A class is not reported where the sources being read have
+no twin of it.
 
 ## Why it matters
 These build the same expressions as `%` and `//`, or rivals of the compiler's own. What the
@@ -36,8 +37,8 @@ def is_aligned(node):
 ## Fix safety
 A call of `sympy.Mod` is fixed as `%` is by SYM102, and `sympy.floor(a / b)` as `//` is by SYM101,
 with the same measure of safety, unless the file also tests for sympy's class. Every other swap is
-unsafe: a class test elsewhere that names only sympy's class stops matching. Fix the findings of
-SYM204 first.
+unsafe: the compiler's `Min` and `Max` fold less, and a class test elsewhere that names only sympy's
+class stops matching. Fix the findings of SYM204 first.
 
 ## References
 - [What sympy's `Min` and `Max` cost in compile time](https://github.com/pytorch/pytorch/pull/184589)
@@ -54,7 +55,7 @@ from symlint_rules.foreign_sympy_function.condition import (
     construction,
     floored_quotient,
 )
-from symlint_rules.shared import division, twins
+from symlint_rules.shared import division, quotients, remainders, twins
 
 
 class Visitor(Rule):
@@ -65,15 +66,13 @@ class Visitor(Rule):
         model, floor_div, fixer = self.model, self.profile.floor_div, self.fixer(node)
         assert floor_div is not None
         self._mark_unsafe_if_tested(fixer, "sympy.floor", floor_div)
-        if not (model.value(found.dividend).is_number and model.value(found.divisor).is_number):
-            fixer.unsafe("an operand may not be an integer")
         fixer.release(node.func)
         self.report(
             node,
             f"{model.quote(node)} divides sympy values without `{floor_div.name}`",
             severity=found.severity,
             notes=["the compiler cannot simplify it, and prints it as a division of floats"],
-            fixer=fixer.replace(node, division.quotient(model, fixer, found, floor_div)),
+            fixer=fixer.replace(node, quotients.quotient(model, fixer, found, floor_div)),
         )
 
     @Screen(cst.Name, cst.Attribute, names=twins.last_names, where=construction)
@@ -82,13 +81,19 @@ class Visitor(Rule):
         fixer.release(node)
         is_remainder, severity = twin == self.profile.mod, division.severity_of([])
         match model.syntax(call) if call and is_remainder else None:
-            case cst.Call(_, [cst.Arg(a, None, star=""), cst.Arg(b, None, star="")]) as whole:
-                remainder = division.Division(a, b, a, model.uses(whole), gives_sympy=True)
-                fixer.replace(whole, division.remainder(model, fixer, remainder, twin))
+            case cst.Call(_, [cst.Arg(_, None, star=""), cst.Arg(_, None, star="")]) if call:
+                a, b = call.args
+                remainder = division.Division(call, a, b, a, model.uses(call), gives_sympy=True)
                 self._mark_unsafe_if_tested(fixer, name, twin)
+                remainders.rewrite(model, fixer, remainder, call)
                 severity = remainder.severity
+            case _ if is_remainder:
+                fixer.impossible(f"`{twin.name}` folds less, and its operands cannot be seen here")
             case _:
-                fixer.unsafe(f"a class test elsewhere may name `{name}` alone")
+                fixer.unsafe(
+                    f"`{twin.name}` may fold less than `{name}`, which can alter generated code, "
+                    f"and a class test elsewhere may name `{name}` alone"
+                )
                 fixer.replace(node, fixer.refer(twin))
         self.report(
             call or node,

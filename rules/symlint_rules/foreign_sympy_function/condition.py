@@ -9,7 +9,7 @@ from symlint.model import Model, Value
 from symlint.profiles.names import Reference
 from symlint_rules.foreign_sympy_function.choices import is_chosen_over_twin
 from symlint_rules.shared import twins
-from symlint_rules.shared.division import Division
+from symlint_rules.shared.division import Division, stands_beside_a_proof
 
 
 class Construction(NamedTuple):
@@ -28,6 +28,8 @@ def construction(model: Model, node: ast.Name | ast.Attribute) -> Construction |
     builds = _may_be_symbolic(model, call) if call else is_value and not model.is_exempt(node)
     if not builds or is_chosen_over_twin(model.context, node, name, twin.dotted):
         return None
+    if call and stands_beside_a_proof(model, call):
+        return None
     return Construction(name, twin, call)
 
 
@@ -39,7 +41,7 @@ def floored_quotient(model: Model, call: ast.Call) -> Division | None:
             and not any(model.value(side).may_be_fractional for side in (left, right))
             and not is_chosen_over_twin(model.context, call.func, "sympy.floor", twin.dotted)
         ):
-            return Division(left, right, left, model.uses(call), gives_sympy=True)
+            return Division(call, left, right, left, model.uses(call), gives_sympy=True)
     return None
 
 

@@ -55,9 +55,16 @@ def externs(callers: list[Caller]):
 ```
 
 ## Fix safety
-The fix names the intended class. It is safe when the wrong class constructs exactly one class that
-fits the value's type, and that class has every attribute that the branch uses. It is unsafe when an
-attribute is missing, or when the class was chosen for its similar name alone.
+The fix names the intended class, and so a dead branch starts to run. It is safe only if all of this
+is shown:
+
+- The wrong class constructs exactly one class that fits the value's type.
+- That class is defined on every path, in a module that is loaded anyway.
+- No other test in the function would lose values to this one.
+- Each use of a value that passes was followed, and suits the new class.
+
+It is unsafe otherwise, and when the class was chosen for its similar name alone. There is no fix
+where the function already tests the value for the intended class.
 
 ## References
 - [Deterministic mode passes over the extern kernel](https://github.com/pytorch/pytorch/issues/184416)

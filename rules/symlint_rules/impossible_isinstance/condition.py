@@ -12,7 +12,8 @@ from symlint.inference.parameters import arguments_in_file
 from symlint.model import ClassTest, Model
 from symlint.syntax.nodes import last_name, root_of, text_of
 from symlint.syntax.scopes import Scope
-from symlint.workspace.questions import File, Question, Tree
+from symlint.workspace.names import ancestors, descendants
+from symlint.workspace.questions import File, Question
 from symlint.workspace.tree_index import MIXED_IN
 
 
@@ -119,16 +120,6 @@ def _across_trees(
             found = found | cx.dependencies.ask(question, tree, *sorted(found))
             searched[tree] = frozenset(found)
     return found
-
-
-@Tree.question
-def descendants(tree: Tree, *names: str) -> set[str]:
-    return tree.index.descendants(names)
-
-
-@Tree.question
-def ancestors(tree: Tree, *names: str) -> set[str]:
-    return tree.index.ancestors(names)
 
 
 @File.question

@@ -13,6 +13,7 @@ from symlint.syntax.flow import How
 from symlint.syntax.nodes import FunctionNode, last_name
 from symlint.syntax.scopes import Scope
 from symlint_rules.impossible_isinstance.condition import Mismatch
+from symlint_rules.impossible_isinstance.safety import judge
 
 _SIMILAR = 0.7
 
@@ -43,9 +44,7 @@ def intended_class(model: Model, found: Mismatch, fixer: Fixer) -> Scope | None:
     if not candidates:
         return None
     [intended] = candidates.values()
-    for attribute in sorted(_attributes_guarded(cx, found)):
-        if not cx.hierarchy.has_member(intended, attribute):
-            fixer.unsafe(f"`{intended.name}` has no `{attribute}`, which the branch uses")
+    judge(model, found, intended, fixer)
     if model.qualified_name(test.classes) != wrong.qualified_name:
         fixer.impossible("the class is not named in the test itself")
     fixer.release(test.classes)

@@ -25,12 +25,20 @@ def blocks(node):
 ```
 
 ## Fix safety
-The fix is safe when one operand is sympy and nothing else, no negation or subtraction reaches the
-divisor, and the result reaches no ordering test outside a prover and nothing that needs a Python
-number, within the function or a helper of the same file. Otherwise it is unsafe: two Python ints
-would give a `sympy.Integer`, nested `FloorDiv`s fold wrongly under a negative divisor, and sympy
-can decide less about a `FloorDiv`. There is no fix for a negated divisor, a fractional operand, or
-a helper.
+`FloorDiv` differs from `//` in many ways. It is printed as `a // b`, does not equal sympy's
+quotient, is ordered less often, raises on zero, and makes a `sympy.Integer` of two Python ints.
+So the fix is safe only if all of this is shown:
+
+- Both operands are integers, and the divisor is a number above zero.
+- Every use of the result ends in a prover, a guard, a hint, a layout or an index, or in a return
+  that nothing in the tree receives. Uses are followed through variables, arithmetic, containers,
+  attributes, calls and returns, in any file.
+- No proof that it reaches is one that sympy alone may decide, such as `n // 4 <= n`.
+- Each other quotient that it meets has a safe fix too, and is fixed with it.
+
+Otherwise it is unsafe, and the reason names the use. There is no fix for a negated divisor, a
+fractional operand, a helper, a result that is put in order outside a prover, or one whose printed
+text is spliced beside an operator.
 
 ## References
 - [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)
@@ -41,7 +49,7 @@ import libcst as cst
 
 from symlint.rule import Rule, Screen
 from symlint_rules.raw_floordiv import helpers
-from symlint_rules.shared import division
+from symlint_rules.shared import division, operands, quotients, remainders
 
 _COST = (
     "sympy makes it `floor(a / b)`, which the compiler cannot simplify and prints through a float"
@@ -61,20 +69,21 @@ class Visitor(Rule):
     def quotient(self, node: cst.CSTNode, found: division.Division) -> None:
         model, floor_div, fixer = self.model, self.profile.floor_div, self.fixer(node)
         assert floor_div is not None
-        value: cst.BaseExpression = division.quotient(model, fixer, found, floor_div)
+        value: cst.BaseExpression = quotients.quotient(model, fixer, found, floor_div)
         if isinstance(node, cst.Call):
             dividend, divisor = fixer.keep(found.dividend), fixer.keep(found.divisor)
-            division.require_repeatable(model, fixer, dividend, divisor)
+            operands.require_repeatable(model, fixer, dividend, divisor)
             rest: cst.BaseExpression = cst.BinaryOperation(dividend, cst.Modulo(), divisor)
-            if self.profile.mod:
-                rest = division.remainder(model, fixer, found, self.profile.mod)
+            if mod := self.profile.mod:
+                fixer.unsafe(f"`{mod.name}` folds less than `divmod` does")
+                rest = remainders.value(model, fixer, found)
             value = cst.Tuple([cst.Element(value), cst.Element(rest)])
         self.report(
             node,
             f"{model.quote(node)} floor-divides a sympy value without `{floor_div.name}`",
             severity=found.severity,
             notes=[model.explain(found.symbolic), _COST],
-            fixer=division.in_place(model, fixer, node, value),
+            fixer=operands.in_place(model, fixer, node, value),
         )
 
     @Screen(cst.Call, names=helpers.dividing_names, where=helpers.division_in_helper)

@@ -1,31 +1,23 @@
-"""What the rules on `//` and `%` share: is a division symbolic, and when is its fix safe?"""
+"""What the rules on `//` and `%` share: is a division symbolic, and is it a mistake?"""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import libcst as cst
-
+from symlint.analysis.definitions import member_name
+from symlint.analysis.known_conditions import reads_of
 from symlint.findings import Severity
-from symlint.fixes.fixer import Fixer
 from symlint.model import Code, Model, Sink, Use
-from symlint.profiles.names import Reference
-from symlint.syntax.nodes import key_of
-
-_ABS, _SYMPY_ABS = Reference("builtins", "abs"), Reference("sympy", "Abs")
-_NEEDS_A_NUMBER = {
-    Sink.ORDERING: "an ordering test",
-    Sink.CONCRETE: "a conversion to a Python number",
-    Sink.SUBSCRIPT: "a subscript",
-}
+from symlint.syntax.nodes import children_of, last_name, walk
 
 
 class Division(NamedTuple):
     """A `//`, `%` or `divmod` with an operand that may be symbolic."""
 
-    dividend: Code
-    divisor: Code
-    symbolic: Code
+    node: ast.expr | ast.AugAssign
+    dividend: ast.expr
+    divisor: ast.expr
+    symbolic: ast.expr
     uses: Sequence[Use]
     gives_sympy: bool = False
     """It is written as a call of sympy, so its result is never a Python int."""
@@ -43,7 +35,7 @@ def severity_of(uses: Sequence[Use]) -> Severity:
 
 def symbolic_division(model: Model, code: Code) -> Division | None:
     """`size // 2`, `count % size` or `divmod(size, 2)`, but not `"%s" % size`."""
-    operands = model.operands(code)
+    node, operands = model.site(code), model.operands(code)
     if len(operands) != 2 or any(isinstance(operand, ast.Starred) for operand in operands):
         return None
     dividend, divisor = operands
@@ -52,8 +44,9 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
         return None
     if not (left.may_be_symbolic or right.may_be_symbolic) or model.is_exempt(code):
         return None
+    assert isinstance(node, ast.expr | ast.AugAssign)
     symbolic = dividend if left.may_be_symbolic else divisor
-    return Division(dividend, divisor, symbolic, model.uses(code))
+    return Division(node, dividend, divisor, symbolic, model.uses(code))
 
 
 def symbolic_remainder(model: Model, code: Code) -> Division | None:
@@ -61,57 +54,50 @@ def symbolic_remainder(model: Model, code: Code) -> Division | None:
     # With an unknown `a`, `a % size` may format a string. A use such as `== 0` shows it does not.
     if division and model.value(division.dividend).is_unknown and division.severity == "warning":
         return None
-    return division
+    return None if division and stands_beside_a_proof(model, code) else division
 
 
-def _judge_operands(model: Model, fixer: Fixer, division: Division) -> None:
-    """Mark the fix unsafe or impossible where the compiler's function differs from the operator."""
-    left, right = model.value(division.dividend), model.value(division.divisor)
-    if left.may_be_fractional or right.may_be_fractional:
-        fixer.impossible("an operand may not be an integer, and the replacement takes integers")
-    if isinstance(model.site(division.divisor), ast.UnaryOp) and right.is_negated:
-        fixer.impossible("the replacement is wrong under a negative divisor")
-    if not (left.is_sympy or right.is_sympy or division.gives_sympy):
-        fixer.unsafe("both operands may be Python ints, which would give a sympy.Integer")
-    if right.is_negated:
-        fixer.unsafe("the divisor may be negative, under which the replacement is wrong")
-    for use in division.uses:
-        if use.sink in _NEEDS_A_NUMBER:
-            what, line = _NEEDS_A_NUMBER[use.sink], model.line(use.operand)
-            fixer.unsafe(f"the result reaches {what} on line {line}, which may then raise")
-            break
+def stands_beside_a_proof(model: Model, remainder: Code) -> bool:
+    """Whether sympy's remainder only adds what it can fold to what the compiler can prove.
+
+    a % b == 0 or known(Eq(Mod(a, b), 0))
+    """
+    cx, node, profile = model.context, model.site(remainder), model.profile
+    references = filter(None, (profile.mod, profile.signed_mod, profile.multiple_prover))
+    names = set(map(member_name, references))
+    wanted = [leaf for operand in model.operands(node) for leaf in _leaves(operand)]
+
+    if not wanted:
+        return False
+
+    def is_proof(call: ast.AST) -> bool:
+        if not isinstance(call, ast.Call) or model.calls(call, "sympy.Mod"):
+            return False
+        return (
+            not names.isdisjoint(cx.outline.original_names(last_name(call.func)))
+            and not isinstance(cx.outline.parents[call], ast.Compare)
+            and [leaf for argument in call.args for leaf in _leaves(argument)] == wanted
+        )
+
+    def is_backed(test: ast.AST, depth: int) -> bool:
+        while isinstance(parent := cx.outline.parents[test], ast.expr):
+            if isinstance(parent, ast.BoolOp):
+                others = (value for value in parent.values if value is not test)
+                if any(is_proof(part) for other in others for part in walk(other)):
+                    return True
+            test = parent
+        reads = reads_of(cx, test) if depth else None
+        return bool(reads) and all(is_backed(read, depth - 1) for read in reads or ())
+
+    return is_backed(node, 1)
 
 
-def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Reference) -> cst.Call:
-    _judge_operands(model, fixer, division)
-    return fixer.call(floor_div, division.dividend, division.divisor)
-
-
-def remainder(model: Model, fixer: Fixer, division: Division, mod: Reference) -> cst.Call:
-    _judge_operands(model, fixer, division)
-    dividend = division.dividend
-    if not model.value(division.divisor).is_concrete:
-        fixer.unsafe(f"the divisor may be symbolic, and then `{mod.name}` simplifies less than `%`")
-    if not model.value(dividend).is_nonnegative:
-        fixer.unsafe(f"{model.quote(dividend)} may be negative, which `{mod.name}` does not allow")
-        if division.uses and all(use.against_zero and use.unchanged for use in division.uses):
-            # Whether a remainder is zero does not depend on the sign.
-            dividend = fixer.call(_ABS if fixer.has_builtin("abs") else _SYMPY_ABS, dividend)
-        else:
-            mod = model.profile.signed_mod or mod
-    return fixer.call(mod, dividend, division.divisor)
-
-
-def in_place(model: Model, fixer: Fixer, node: cst.CSTNode, value: cst.BaseExpression) -> Fixer:
-    """Put `value` where the division is. `a //= b` becomes an assignment."""
-    if not isinstance(node, cst.AugAssign):
-        return fixer.replace(node, value)
-    require_repeatable(model, fixer, node.target)
-    return fixer.replace(node, cst.Assign([cst.AssignTarget(node.target)], value))
-
-
-def require_repeatable(model: Model, fixer: Fixer, *operands: Code) -> None:
-    for operand in operands:
-        key = key_of(model.site(operand))
-        if model.integer(operand) is None and (key is None or "(" in key):
-            fixer.impossible(f"{model.quote(operand)} would be evaluated twice")
+def _leaves(node: ast.expr) -> Iterator[str]:
+    """The names and numbers in an operand. They stay as its own operators are fixed."""
+    if isinstance(node, ast.Call) and node.args:
+        yield from (leaf for argument in node.args for leaf in _leaves(argument))
+    elif isinstance(node, ast.BinOp | ast.UnaryOp):
+        parts = (part for part in children_of(node) if isinstance(part, ast.expr))
+        yield from (leaf for part in parts for leaf in _leaves(part))
+    else:
+        yield ast.unparse(node)

@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from symlint.analysis.definitions import is_missing
 from symlint.analysis.known_conditions import reads_of
 from symlint.analysis.named_classes import SEARCHES
 from symlint.inference.context import Context
@@ -29,7 +30,9 @@ def last_names(model: Model) -> list[str]:
 def class_with_twin(model: Model, node: ast.Name | ast.Attribute) -> str | None:
     """The class of sympy that a name spells out, if the compiler has a twin of it."""
     name = model.qualified_name(node) if isinstance(node.ctx, ast.Load) else None
-    return name if name in model.profile.twins and _is_spelled_out(model.context, node) else None
+    twin = model.profile.twins.get(name or "")
+    is_rival = twin and _is_spelled_out(model.context, node) and not is_missing(model.context, twin)
+    return name if is_rival else None
 
 
 def _is_spelled_out(cx: Context, node: ast.expr) -> bool:

@@ -39,12 +39,20 @@ def needs_mask(query):
 
 ## Fix safety
 `!=` on a remainder becomes "not known to be equal", never "known to differ": a size of which
-nothing is known must keep its mask. The fix calls the prover that installs no guard. It is safe
-when the `Mod` in it is safe by the measure of SYM102, and the function already uses the prover's
-receiver (`V.graph.sizevars`), which exists only during compilation. It is unsafe when the
-comparison is the argument of a call that installs guards or takes a `SymBool`, is a `!=` under a
-prover, or is part of a `sympy.And`, `Or` or `Not`. It is also unsafe where `%` may fold a sum to a
-number, as in `(8 * n + 3) % 8 == 3`, since `Mod` does not.
+nothing is known must keep its mask. The fix calls the strongest sound prover that the sources being
+read have, through `self` inside the prover's own class, and installs no guard. It is safe only if
+all of this is shown:
+
+- The operands are as SYM102 needs them, and sympy would fold nothing that the proof misses.
+- The prover's receiver (`V.graph.sizevars`), which exists only during compilation, has been used
+  on every path to the line.
+- The answer was followed to each test that it decides, and the code that then runs for symbolic
+  sizes uses them only in arithmetic, proofs, indices, layouts and plain text.
+
+It is unsafe under a call that installs guards or takes a `SymBool`, as a `!=` under a prover, and
+as a part of `sympy.And`, `Or` or `Not`. Where `%` may fold further, as in `(8*n + 3) % 8 == 3`, the
+old test stays and the proof is added with `or`. There is no fix where one proof would stand inside
+another.
 
 ## References
 - [The flex attention slowdown, and its fix](https://github.com/pytorch/pytorch/pull/177051)
@@ -54,6 +62,7 @@ import libcst as cst
 
 from symlint.model import Code, Sink, Use
 from symlint.rule import Rule, Screen
+from symlint_rules.shared import division
 from symlint_rules.structural_comparison import equations, proofs
 
 _MASKED = "the answer ignores all that the compiler knows, so a fast path is lost or a check fails"
@@ -80,11 +89,9 @@ class Visitor(Rule):
     def prover(self, _: cst.Call, found: list[equations.Equation]) -> None:
         model = self.model
         for code, symbolic in found:
-            if isinstance(comparison := model.syntax(code), cst.Comparison):
-                on_remainder = any(
-                    equations.holds_remainder(model, s) for s in model.operands(code)
-                )
-                self._report_comparison(comparison, symbolic, on_remainder=on_remainder)
+            is_backed = any(division.stands_beside_a_proof(model, s) for s in model.operands(code))
+            if isinstance(comparison := model.syntax(code), cst.Comparison) and not is_backed:
+                self._report_comparison(comparison, symbolic)
 
     def _check_equality(self, remainder: Code, test: Code, symbolic: Code) -> None:
         model, sides = self.model, self.model.operands(test)
@@ -95,7 +102,7 @@ class Visitor(Rule):
                 # `a % 4 == b // 2` matches patterns, and is no test of divisibility.
                 others = [side for side in sides if not equations.holds_remainder(model, side)]
                 if not any(model.value(side).may_be_symbolic for side in others):
-                    self._report_comparison(equation, symbolic, on_remainder=True)
+                    self._report_comparison(equation, symbolic)
             # `a % 4 == b % 4 == 0` or `a % 4 in (0, 2)`
             case _ if any(
                 model.integer(i) is not None for side in sides for i in model.items(side)
@@ -121,16 +128,15 @@ class Visitor(Rule):
                 covers=[tested],
             )
 
-    def _report_comparison(
-        self, comparison: cst.Comparison, symbolic: Code, *, on_remainder: bool
-    ) -> None:
+    def _report_comparison(self, comparison: cst.Comparison, symbolic: Code) -> None:
         model = self.model
+        is_negated = isinstance(comparison.comparisons[0].operator, cst.NotEqual)
         cost = _NOTHING_LEFT if proofs.prover_uses(model.uses(comparison)) else _MASKED
         self.report(
             comparison,
             f"{model.quote(comparison)} compares sympy expressions by structure, "
-            f"so it is {proofs.is_negated(comparison)} even where the sides are known to be equal",
+            f"so it is {is_negated} even where the sides are known to be equal",
             notes=[model.explain(symbolic), cost],
-            fixer=proofs.fix_comparison(model, comparison, on_remainder=on_remainder),
-            covers=[s for s in proofs.sides_of(comparison) if proofs.raw_remainder(model, s)],
+            fixer=proofs.fix_comparison(model, comparison),
+            covers=[s for s in model.operands(comparison) if proofs.raw_remainder(model, s)],
         )

@@ -39,7 +39,9 @@ def symbolic_operand(model: Model, remainder: ast.BinOp | ast.Call) -> Code | No
         return found.symbolic if found else None
     arguments = _arguments(remainder) if _is_remainder(model, remainder) else []
     symbolic = next((each for each in arguments if model.value(each).may_be_symbolic), None)
-    return None if symbolic is None or model.is_exempt(remainder) else symbolic
+    if symbolic is None or model.is_exempt(remainder):
+        return None
+    return None if division.stands_beside_a_proof(model, remainder) else symbolic
 
 
 def holds_remainder(model: Model, code: Code) -> bool:

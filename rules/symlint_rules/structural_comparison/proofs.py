@@ -1,119 +1,213 @@
 """The fixes of SYM103: a comparison or a test for truth becomes a proof."""
 
+import ast
+from typing import NamedTuple
+
 import libcst as cst
 
+from symlint.analysis.destinations import follow
+from symlint.analysis.references import Site
+from symlint.analysis.trail import Carrier, End, Moves
 from symlint.fixes.fixer import Fixer
+from symlint.inference.context import Context
 from symlint.model import Code, Model, Role, Use
 from symlint.profiles.names import Reference
-from symlint_rules.shared import division
-from symlint_rules.structural_comparison.equations import is_connective
-from symlint_rules.structural_comparison.prover import (
-    function_mentions,
-    module_can_use,
-    negation_around,
-)
+from symlint_rules.shared import division, operands, remainders, takers
+from symlint_rules.shared.branches import doubt_about_branch
+from symlint_rules.shared.provers import Prover
+from symlint_rules.shared.remainders import EQ
+from symlint_rules.structural_comparison.equations import holds_remainder, is_connective
 
-_EQ, _NE = Reference("sympy", "Eq"), Reference("sympy", "Ne")
+_NE = Reference("sympy", "Ne")
 
 
-def sides_of(comparison: cst.Comparison) -> tuple[cst.BaseExpression, cst.BaseExpression]:
-    return comparison.left, comparison.comparisons[0].comparator
-
-
-def is_negated(comparison: cst.Comparison) -> bool:
-    return isinstance(comparison.comparisons[0].operator, cst.NotEqual)
+class _Test(NamedTuple):
+    node: ast.expr
+    """The comparison or the tested value, with the `not` around it if there is one."""
+    sides: list[ast.expr]
+    """One alone is tested against zero."""
+    is_denial: bool
+    """The node is true where the sides differ."""
 
 
 def prover_uses(uses: list[Use]) -> list[Use]:
     return [use for use in uses if use.role and use.role.takes_relation]
 
 
-def raw_remainder(model: Model, node: cst.CSTNode) -> division.Division | None:
-    is_remainder = isinstance(getattr(node, "operator", None), cst.Modulo)
-    return division.symbolic_remainder(model, node) if is_remainder else None
+def raw_remainder(model: Model, code: Code) -> division.Division | None:
+    is_remainder = isinstance(getattr(model.site(code), "op", None), ast.Mod)
+    return division.symbolic_remainder(model, code) if is_remainder else None
 
 
-def fix_truth(model: Model, tested: cst.BaseExpression) -> Fixer:
-    fixer = Fixer(model, tested)
-    relation = fixer.call(_EQ, _operand(model, fixer, tested), cst.Integer("0"))
-    _prove(model, fixer, tested, relation, negated=True)
-    return fixer
+def fix_truth(model: Model, tested: Code) -> Fixer:
+    node = model.expression(tested)
+    return _Rewriter(model, _with_negation(model, _Test(node, [node], True))).fix()
 
 
-def fix_comparison(model: Model, comparison: cst.Comparison, *, on_remainder: bool) -> Fixer:
-    fixer, negated = Fixer(model, comparison), is_negated(comparison)
-    sides = [_operand(model, fixer, side) for side in sides_of(comparison)]
-    uses = model.uses(comparison)
-    provers = prover_uses(uses)
-    roles = {use.role for use in provers}
-    if Role.GUARD in roles:
-        fixer.unsafe("the call around it installs guards, and would now have one to install")
-    if Role.SYMBOOL in roles:
-        fixer.unsafe("the call around it takes a SymBool, so another prover must decide")
-    if _may_fold_to_nonzero(model, comparison):
-        fixer.unsafe("`%` may reduce this sum to a number, and the replacement does not")
-    if negated and provers:
-        fixer.unsafe("under a prover, `!=` may mean known to differ or not known to be equal")
-
-    # Only where every use is a prover may a relation, which has no truth value, be left.
-    is_argument = bool(uses) and uses == provers and all(use.is_bare for use in uses)
-    call = uses[0].site if is_argument and not uses[0].through_variable else None
-    is_connected = bool(uses) and all(u.is_bare and is_connective(model, u.site) for u in uses)
-    if is_connected:
-        fixer.unsafe("the relation that it is part of is then no longer a constant")
-    if (is_argument or is_connected) and not (Role.SYMBOOL in roles or (negated and on_remainder)):
-        return fixer.replace(comparison, fixer.call(_NE if negated else _EQ, *sides))
-    target = call if call and _is_guard_free(model, call) else comparison
-    _prove(model, fixer, target, fixer.call(_EQ, *sides), negated=negated)
-    return fixer
+def fix_comparison(model: Model, comparison: Code) -> Fixer:
+    node, sides = model.expression(comparison), model.operands(comparison)
+    assert isinstance(node, ast.Compare)
+    test = _Test(node, sides, isinstance(node.ops[0], ast.NotEq))
+    return _Rewriter(model, _with_negation(model, test)).fix()
 
 
-def _may_fold_to_nonzero(model: Model, comparison: cst.Comparison) -> bool:
-    """As `(8 * n + 3) % 8 == 3` does."""
-    match sides_of(comparison):
-        case cst.BinaryOperation(cst.BinaryOperation(a, cst.Add(), b), cst.Modulo()), other:
-            is_scaled = any(isinstance(getattr(t, "operator", 0), cst.Multiply) for t in (a, b))
-            return is_scaled and model.integer(other) != 0
-    return False
+def _with_negation(model: Model, test: _Test) -> _Test:
+    parent = model.context.outline.parents[test.node]
+    is_negated = isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not)
+    return _Test(model.expression(parent), test.sides, not test.is_denial) if is_negated else test
 
 
-def _is_guard_free(model: Model, code: Code) -> bool:
-    """Whether a call does what the profile's prover does, so that this may take its place."""
-    call, prover = model.syntax(code), model.profile.prover
-    if not isinstance(call, cst.Call) or prover is None or len(call.args) != 1:
-        return False
-    last = prover.spelling.rpartition(".")[2]
-    return any(name.endswith(f".{last}") for name in model.callee(call).names)
+class _Rewriter:
+    def __init__(self, model: Model, test: _Test) -> None:
+        self._model, self._test, self._fixer = model, test, Fixer(model, test.node)
+        self._raw = list(filter(None, (raw_remainder(model, side) for side in test.sides)))
+        self._on_remainder = any(holds_remainder(model, side) for side in test.sides)
+        others = [side for side in test.sides if model.integer(side) != 0]
+        self._against_zero = others[0] if len(others) == 1 else None
+        self._keeps_sympys = any(
+            not self._against_zero or remainders.may_fold_to_zero(model, each) for each in self._raw
+        )
+
+    def fix(self) -> Fixer:
+        model, fixer, node = self._model, self._fixer, self._test.node
+        if self._on_remainder and not self._against_zero and not self._raw:
+            fixer.unsafe("a remainder that is not zero is then proved too, so more sizes pass")
+        uses = model.uses(node)
+        if uses and all(use.is_bare and is_connective(model, use.site) for use in uses):
+            fixer.unsafe("the relation that it is part of is then no longer a constant")
+            return self._as_relation()
+        is_bare = bool(uses) and all(use.is_bare for use in uses)
+        if is_bare and uses == prover_uses(uses) and self._goes_to_provers_alone():
+            self._under_provers(uses)
+            for use in uses:
+                self._judge_branch(model.expression(use.site), passes=True)
+            return fixer
+        if _reaches_a_prover(model.context, node):
+            fixer.impossible("a proof here would stand inside another; ask about each part alone")
+        self._as_proof(node, None)
+        self._judge_branch(node, passes=not self._test.is_denial)
+        return fixer
+
+    def _judge_branch(self, test: ast.expr, *, passes: bool) -> None:
+        cx, fixer = self._model.context, self._fixer
+        if fixer.is_safe and (doubt := doubt_about_branch(cx, Site(cx, test), passes=passes)):
+            fixer.unsafe(doubt)
+
+    def _goes_to_provers_alone(self) -> bool:
+        """Only there may a relation be left, as it has no truth value."""
+
+        def onward(carrier: Carrier) -> Moves | None:
+            role = takers.role_of(carrier.cx, carrier.call) if carrier.call else None
+            return [] if role and role.takes_relation and not carrier.slots else None
+
+        start: Moves = [Carrier(self._model.context, self._test.node)]
+        return not any(follow(start, onward, is_local=True))
+
+    def _under_provers(self, uses: list[Use]) -> Fixer:
+        model, fixer, test = self._model, self._fixer, self._test
+        roles, call = {use.role for use in uses}, self._call_to_replace()
+        if Role.GUARD in roles:
+            fixer.unsafe("the call around it installs guards, and would now have one to install")
+        if test.is_denial:
+            fixer.unsafe("under a prover, `!=` may mean known to differ or not known to be equal")
+        if Role.SYMBOOL in roles:
+            fixer.unsafe("the call around it takes a SymBool, so another prover must decide")
+            if call is None:
+                fixer.impossible("the call around it takes a SymBool, and no sympy relation")
+        if call and (
+            Role.SYMBOOL in roles
+            or self._keeps_sympys
+            or (test.is_denial and self._on_remainder)
+            or (self._multiple() and Prover(model, fixer, call, call).knows_multiples)
+        ):
+            fixer.release(call.func)
+            return self._as_proof(call, call)
+        return self._as_relation()
+
+    def _call_to_replace(self) -> ast.Call | None:
+        """`known(test)`, where the profile's prover can do what `known` does."""
+        model, prover = self._model, self._model.profile.prover
+        call = model.context.outline.parents[self._test.node]
+        if not isinstance(call, ast.Call) or call.keywords or len(call.args) > 1 or not prover:
+            return None
+        last = prover.spelling.rpartition(".")[2]
+        is_namesake = any(name.endswith(f".{last}") for name in model.callee(call).names)
+        return call if is_namesake or takers.role_of(model.context, call) is Role.PROVER else None
+
+    def _as_relation(self) -> Fixer:
+        fixer, test = self._fixer, self._test
+        if test.is_denial and self._on_remainder:
+            fixer.impossible("known to leave a remainder is not the same as not known to divide")
+        return fixer.replace(test.node, self._beside_sympys(self._relation(test.is_denial)))
+
+    def _as_proof(self, target: ast.expr, call: ast.Call | None) -> Fixer:
+        model, fixer, test = self._model, self._fixer, self._test
+        prover, multiple = Prover(model, fixer, target, call), self._multiple()
+        if test.is_denial and not self._on_remainder:
+            return fixer.replace(target, prover.holds(self._relation(is_denial=True)))
+        if self._raw and self._against_zero:
+            proof = remainders.divisibility(model, fixer, self._raw[0], prover)
+        elif multiple and prover.knows_multiples:
+            fixer.release(getattr(multiple, "func", multiple))
+            proof = prover.is_multiple(*model.operands(multiple))
+        else:
+            proof = prover.holds(self._relation(is_denial=False))
+        if test.is_denial and not self._keeps_sympys:
+            proof = cst.UnaryOperation(cst.Not(), proof)
+        return fixer.replace(target, self._beside_sympys(proof))
+
+    def _multiple(self) -> ast.expr | None:
+        """`a % b` or the compiler's `Mod(a, b)`, if the test is whether that is zero."""
+        model, tested, mod = self._model, self._against_zero, self._model.profile.mod
+        if tested is None or mod is None or len(model.operands(tested)) != 2:
+            return None
+        is_own = model.calls(tested, model.context.resolver.canonical(mod.dotted))
+        return tested if self._raw or is_own else None
+
+    def _beside_sympys(self, new: cst.BaseExpression) -> cst.BaseExpression:
+        model, fixer, test = self._model, self._fixer, self._test
+        if not self._keeps_sympys:
+            return new
+        operands.require_repeatable(model, fixer, *test.sides)
+        return remainders.both(model, fixer, self._raw, test.node, new, negated=test.is_denial)
+
+    def _relation(self, is_denial: bool) -> cst.Call:
+        sides = [*map(self._side, self._test.sides), cst.Integer("0")][:2]
+        return self._fixer.call(_NE if is_denial else EQ, *sides)
+
+    def _side(self, node: ast.expr) -> cst.BaseExpression:
+        """One side of the equation, with the compiler's own remainder in it."""
+        model, fixer = self._model, self._fixer
+        if model.profile.mod and (found := raw_remainder(model, node)):
+            build = remainders.against_zero if self._against_zero else remainders.of_any_sign
+            return build(model, fixer, found)
+        value = model.value(node)
+        if value.may_be_bool or not value.may_be_number:
+            fixer.impossible(f"sympy does not compare {model.quote(node)} as a number")
+        elif not operands.proved(Site(model.context, node)).is_number or value.may_be_fractional:
+            fixer.unsafe(f"{model.quote(node)} may be something that sympy compares differently")
+        elif fixer.is_safe:
+            operands.record(fixer, operands.doubts_about_origins(model, node))
+        return fixer.keep(node)
 
 
-def _operand(model: Model, fixer: Fixer, node: cst.BaseExpression) -> cst.BaseExpression:
-    """One side of the equation, with the compiler's own remainder in it."""
-    found = raw_remainder(model, node)
-    if found and model.profile.mod:
-        return division.remainder(model, fixer, found, model.profile.mod)
-    value = model.value(node)
-    if value.may_be_bool or not value.may_be_number:
-        fixer.impossible(f"sympy does not compare {model.quote(node)} as a number")
-    elif not value.is_number:
-        fixer.unsafe(f"{model.quote(node)} may be something that sympy cannot compare")
-    return node
+def _reaches_a_prover(cx: Context, test: ast.expr) -> bool:
+    """Also through `not`, sympy's connectives, and a helper that hands its argument to one."""
+
+    def onward(carrier: Carrier) -> Moves | None:
+        call, parent = carrier.call, carrier.parent
+        if isinstance(parent, ast.UnaryOp | ast.BoolOp):
+            return [carrier.to(parent)]
+        if call and takers.sympy_name(carrier.cx, call) in ("And", "Or", "Not"):
+            return [carrier.to(call)]
+        if _is_proved(carrier):
+            return [End(carrier)]
+        return [] if isinstance(parent, ast.Return) and not carrier.calls else None
+
+    return any(_is_proved(end.carrier) for end in follow([Carrier(cx, test)], onward))
 
 
-def _prove(model: Model, fixer: Fixer, target: Code, relation: cst.Call, *, negated: bool) -> None:
-    cx, prover = model.context, model.profile.prover
-    if prover is None:
-        fixer.impossible("the profile names no `prover`")
-        return
-    if prover.attributes:
-        receiver = prover.spelling.rpartition(".")[0]
-        if not module_can_use(cx, prover):
-            fixer.impossible(f"`{receiver}` is not for use in this module")
-        elif not function_mentions(cx, model.site(target), prover.dotted.rpartition(".")[0]):
-            fixer.unsafe(f"the function does not use `{receiver}`, which may be unset here")
-    replaced = model.syntax(target)
-    if isinstance(replaced, cst.Call) and model.callee(replaced).role(model.profile):
-        fixer.release(replaced.func)
-    if negated and (negation := negation_around(cx, model.site(target))):
-        target, negated = negation, False
-    proof = fixer.call(prover, relation)
-    fixer.replace(target, cst.UnaryOperation(cst.Not(), proof) if negated else proof)
+def _is_proved(carrier: Carrier) -> bool:
+    cx, call = carrier.cx, carrier.call
+    role = cx.callee_at(call.func).role(cx.profile) if call else None
+    return role is not None and role.takes_relation

@@ -1,0 +1,112 @@
+"""The other operators that one division's result meets. Fixed apart, they no longer match."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from symlint.analysis.origins import operation_at, origins_of
+from symlint.analysis.references import Site
+from symlint.inference import types as t
+from symlint.inference.context import Context
+from symlint.model import Model, Sink
+from symlint.syntax.nodes import integer_literal
+from symlint_rules.shared import takers
+from symlint_rules.shared.division import Division
+
+_SYMPYS_OWN = ("floor", "ceiling", "Mod")
+
+
+def site_of(cx: Context, node: ast.expr | ast.AugAssign) -> Site:
+    """As `origins_of` gives it."""
+    return Site(cx, node.target if isinstance(node, ast.AugAssign) else node)
+
+
+def whole(site: Site) -> ast.expr | ast.AugAssign:
+    """The reverse of `site_of`."""
+    parent = site.parent
+    return parent if isinstance(parent, ast.AugAssign) and parent.target is site.node else site.node
+
+
+def among(companions: Iterable[Site]) -> Iterator[Site]:
+    """The divisions that go into these values. What cannot be followed counts as one."""
+    for companion in companions:
+        origins = origins_of(companion, from_callers=True, from_imports=True)
+        if not origins.is_complete:
+            yield companion
+        yield from (part for part in origins.parts if _is_raw_division(part) or _may_divide(part))
+
+
+def _may_divide(site: Site) -> bool:
+    """A call that is given a symbolic value, and of which neither body nor result is known."""
+    cx, call = site
+    if not isinstance(call, ast.Call):
+        return False
+    callee, tree = cx.callee_at(call.func), cx.module.location.surroundings
+    is_read = bool(callee.atoms) and all(
+        isinstance(atom, t.Function) and atom.scope.module.location.surroundings == tree
+        for atom in callee.atoms
+    )
+    is_plain = callee.builtin not in (None, "map") or "math.prod" in callee.names
+    is_described = callee.fact(cx.profile.returns) is not None
+    if is_read or is_plain or is_described:
+        return False
+    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+    receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
+    return any(t.holds_symbolic(cx.type_of(each)) for each in given) or bool(
+        receiver and any(map(t.is_symbolic, cx.type_of(receiver)))
+    )
+
+
+def _is_raw_division(site: Site) -> bool:
+    if isinstance(site.node, ast.Call) and takers.sympy_name(site.cx, site.node) in _SYMPYS_OWN:
+        return True
+    match operation_at(site):
+        case ast.FloorDiv() | ast.Mod(), left, right:
+            return not (_is_plain(left) and _is_plain(right))
+    return False
+
+
+def _is_plain(site: Site) -> bool:
+    """A number that holds no symbol, on better evidence than an `int` annotation."""
+    return all(
+        isinstance(atom, t.Number) and atom.kind is t.Kind.INT and not atom.declared
+        for atom in site.cx.type_of(site.node)
+    )
+
+
+def alike(model: Model, division: Division, operator: type[ast.operator]) -> Iterator[Site]:
+    """Those of the file whose results may meet this one's inside the compiler.
+
+    One records a fact and the other asks for it, or the function computes one quotient twice.
+    """
+    cx, outline = model.context, model.context.outline
+    own, is_quotient = site_of(cx, division.node), operator is ast.FloorDiv
+    proofs = _proofs(model, division.node)
+    nodes: list[ast.expr | ast.AugAssign] = [
+        *outline.with_operator(ast.BinOp, operator),
+        *outline.with_operator(ast.AugAssign, operator),
+        *(c for c in outline.calls("Mod") if not is_quotient and model.calls(c, "sympy.Mod")),
+    ]
+    for node in nodes:
+        site, operands = site_of(cx, node), model.operands(node)
+        if site == own or len(operands) != 2:
+            continue
+        divisors = set(map(integer_literal, (operands[1], division.divisor)))
+        is_repeated = is_quotient and _spelled(*operands) == _spelled(*division[1:3])
+        if is_repeated and site.scope.owner is own.scope.owner:
+            yield site
+        elif proofs and (len(divisors) == 1 or None in divisors):
+            theirs = _proofs(model, node)
+            if theirs and any(takers.records_a_fact(cx, call) for call in proofs + theirs):
+                yield from filter(_is_raw_division, [site])
+
+
+def _spelled(*operands: ast.expr) -> list[str]:
+    return list(map(ast.unparse, operands))
+
+
+def _proofs(model: Model, node: ast.AST) -> list[ast.Call]:
+    """The calls of provers and guards that a value reaches within its function."""
+    uses = model.uses(node)
+    relations = (use.site for use in uses if use.sink is Sink.RELATION)
+    uses += [use for relation in relations for use in model.uses(relation)]
+    return [use.site for use in uses if use.role and isinstance(use.site, ast.Call)]

@@ -1,0 +1,152 @@
+"""Who calls a function, and who reads an attribute, anywhere in the checked file's tree.
+
+The text search says which files to read. That is a recorded question, so a new caller in another
+file shows on the next run. Where a name cannot be resolved it counts, so no user is left out.
+"""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from symlint.inference.context import Context, once_per_file
+from symlint.inference.names import Variable
+from symlint.syntax.flow import How
+from symlint.syntax.nodes import decorator_names, last_name, string_literal
+from symlint.syntax.scopes import Scope
+from symlint.workspace.names import files_mentioning
+
+_MOST_FILES = 8  # that are parsed for one name
+_PROPERTIES = frozenset({"property", "cached_property"})
+_PLAIN_DECORATORS = _PROPERTIES | {"staticmethod", "classmethod", "override", "cache", "lru_cache"}
+
+
+class Site(NamedTuple):
+    """An expression of any file, with the context of that file."""
+
+    cx: Context
+    node: ast.expr
+
+    @property
+    def parent(self) -> ast.AST:
+        return self.cx.outline.parents[self.node]
+
+    @property
+    def scope(self) -> Scope:
+        return self.cx.locator.scope_around(self.node)
+
+
+class References(NamedTuple):
+    uses: list[Site]
+    """The calls of a function, or the reads of an attribute or of a property."""
+    others: list[Site]
+    """Where it is passed, stored or named in a string, and so may be used from anywhere."""
+    is_complete: bool = True
+    """False if some user cannot be seen, or if there are too many to read."""
+
+
+def is_plainly_decorated(function: Scope) -> bool:
+    """Whether its callers' arguments reach it, and its result reaches them, unchanged."""
+    return _PLAIN_DECORATORS.issuperset(decorator_names(function.function))
+
+
+@once_per_file
+def callers_of(cx: Context, function: Scope) -> References:
+    """For `__init__`, the calls of the class."""
+    assert function.parent is not None
+    target = function.parent if function.is_method and function.name == "__init__" else function
+    if not is_plainly_decorated(function) or _is_called_unseen(cx, target):
+        return References([], [], is_complete=False)
+    mentions, strings, is_complete = _mentions(cx, target)
+    if not _PROPERTIES.isdisjoint(decorator_names(function.function)):
+        return References(mentions, strings, is_complete)
+    calls, values = list[Site](), strings
+    for site in mentions:
+        if isinstance(site.parent, ast.Call) and site.parent.func is site.node:
+            calls.append(Site(site.cx, site.parent))
+        else:
+            values.append(site)
+    return References(calls, values, is_complete)
+
+
+@once_per_file
+def readers_of(cx: Context, attribute: str) -> References:
+    """The reads of an attribute of this name, whatever the object."""
+    files = _files_mentioning(cx, attribute)
+    if files is None:
+        return References([], [], is_complete=False)
+    reads = [site for file in files for site in _loaded(file, file.outline.attributes(attribute))]
+    patterns = (pattern for file in files for pattern in file.outline.all(ast.MatchClass))
+    is_matched = any(attribute in pattern.kwd_attrs for pattern in patterns)
+    strings = [site for file in files for site in _strings(file, attribute)]
+    return References(reads, strings, is_complete=not is_matched)
+
+
+def _is_called_unseen(cx: Context, target: Scope) -> bool:
+    """By Python itself, by a base class whose source is not read, or by a computed name."""
+    home = cx.of_module(target.module)
+    if target.is_local and not target.is_method:
+        return False
+    if not target.is_method or target.parent is None:
+        return bool(home.outline.calls("globals"))
+    lookups = (call.args for call in home.outline.calls("getattr"))
+    return (
+        target.name.endswith("__")
+        or not cx.hierarchy.has_plain_ancestry(target.parent)
+        or any(len(args) > 1 and isinstance(args[1], ast.JoinedStr | ast.BinOp) for args in lookups)
+    )
+
+
+def _mentions(cx: Context, target: Scope) -> References:
+    is_private = target.is_local and not target.is_method
+    mentions, strings, names = list[Site](), list[Site](), [target.name]
+    for name in names:
+        files = [cx.of_module(target.module)] if is_private else _files_mentioning(cx, name)
+        if files is None:
+            return References(mentions, strings, is_complete=False)
+        for file in files:
+            nodes = [
+                *file.outline.mentions(name),
+                *file.outline.attributes(name) * (not is_private),
+            ]
+            mentions += (site for site in _loaded(file, nodes) if _may_mean(site, target))
+            strings += () if is_private else _strings(file, name)
+            aliases = (alias for alias in file.outline.all(ast.alias) if alias.name == name)
+            names += sorted({alias.asname for alias in aliases if alias.asname} - set(names))
+    return References(mentions, strings)
+
+
+def _files_mentioning(cx: Context, name: str) -> list[Context] | None:
+    """The checked file comes first. None if there are too many, or if one cannot be parsed."""
+    paths = cx.dependencies.ask(files_mentioning, cx.module.location.surroundings, name)
+    others = [path for path in paths if path != cx.module.path]
+    modules = list(map(cx.dependencies.module, others)) if len(others) <= _MOST_FILES else [None]
+    return None if None in modules else [cx, *map(cx.of_module, filter(None, modules))]
+
+
+def _loaded(cx: Context, nodes: Iterable[ast.expr]) -> list[Site]:
+    """`x += 1` reads `x` too."""
+    return [
+        Site(cx, node)
+        for node in nodes
+        if type(getattr(node, "ctx", None)) is ast.Load
+        or isinstance(cx.outline.parents[node], ast.AugAssign)
+    ]
+
+
+def _strings(cx: Context, name: str) -> Iterator[Site]:
+    """`getattr(x, "name")` and the like. Being listed in `__all__` is no use."""
+    for node in cx.outline.all(ast.Constant):
+        if string_literal(node) == name:
+            targets = getattr(cx.outline.statement_of(node), "targets", ())
+            if "__all__" not in map(last_name, targets):
+                yield Site(cx, node)
+
+
+def _may_mean(site: Site, target: Scope) -> bool:
+    """False only if the name is known to stand for something else."""
+    if target.is_method and isinstance(site.node, ast.Attribute):
+        return True
+    symbol = site.cx.resolver.symbol(site.scope, site.node)
+    if not isinstance(symbol, Variable) or symbol == (target.parent, target.name):
+        return True
+    return any(binding.how is How.IMPORT for binding in symbol.bindings)

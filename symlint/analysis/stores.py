@@ -1,0 +1,124 @@
+"""Where a followed value is read again, once it is put in a variable, attribute or container."""
+
+import ast
+from dataclasses import replace
+
+from symlint.analysis.container_moves import slot_for, unpacked
+from symlint.analysis.references import Site, readers_of
+from symlint.analysis.trail import Carrier, End, Ending, Moves, Slot
+from symlint.inference import types as t
+from symlint.inference.context import Context
+from symlint.syntax.flow import How, unpack
+from symlint.syntax.nodes import Comprehension, last_name, start_of
+from symlint.syntax.reaching import reaching
+from symlint.syntax.scopes import Scope
+
+_FRESH = ast.List | ast.ListComp | ast.Dict | ast.DictComp
+_REFLECTION = ("__dict__", "__getstate__", "__reduce__", "__reduce_ex__", "vars", "dir", "pickle")
+
+
+def assigned(carrier: Carrier, statement: ast.AST, target: ast.expr) -> Moves:
+    """After `target = value`, where `statement` is what the flow graph knows the binding by."""
+    moves: Moves = []
+    for place, steps in unpack(target):
+        slots = unpacked(carrier.slots, steps)
+        if slots is None:
+            continue
+        held = replace(carrier, slots=slots)
+        match place:
+            case ast.Name(name):
+                moves += variable_reads(held, Site(carrier.cx, place).scope, name, statement)
+            case ast.Attribute():
+                moves.append(replace(held, node=place, is_stored=True))
+            case ast.Subscript(container, key) if not isinstance(key, ast.Slice):
+                is_mapping = any(isinstance(a, t.Mapping) for a in carrier.cx.type_of(container))
+                moves += put_into(held, container, slot_for(key) if is_mapping else Slot())
+            case _:
+                moves.append(End(carrier, Ending.STORED))
+    return moves
+
+
+def put_into(carrier: Carrier, container: ast.expr, slot: Slot) -> Moves:
+    """After `items.append(value)`. A container that came from elsewhere has unseen readers."""
+    cx, scope = carrier.cx, Site(carrier.cx, container).scope
+    if not isinstance(container, ast.Name) or not _is_own_container(cx, scope, container.id):
+        return [End(carrier, Ending.STORED)]
+    # An alias may have been taken before the value was put in, so every read counts.
+    return variable_reads(carrier.within(carrier.node, slot), scope, container.id, None)
+
+
+def _is_own_container(cx: Context, scope: Scope, name: str) -> bool:
+    def is_fresh(value: ast.AST | None) -> bool:
+        if isinstance(value, ast.Call):
+            return cx.callee_at(value.func).builtin == "list"
+        return isinstance(value, _FRESH)
+
+    return scope.binds(name) and all(
+        binding.how in (How.VALUE, How.DECLARED)
+        and len(getattr(binding.statement, "targets", ())) < 2
+        and not binding.steps
+        and is_fresh(binding.value)
+        for binding in scope.bindings(name)
+        if binding.how not in (How.MUTATED, How.AUGMENTED)
+    )
+
+
+def variable_reads(carrier: Carrier, scope: Scope, name: str, statement: ast.AST | None) -> Moves:
+    """The reads that may see what `statement` bound. Without a statement, all of them."""
+    cx = carrier.cx
+    is_local = scope.is_function and (scope.binds(name) or type(statement) is ast.comprehension)
+    if not is_local or _shows_its_locals(cx, scope):
+        return [End(carrier, Ending.STORED)]
+    return [
+        carrier.to(read)
+        for read in cx.outline.mentions(name, scope.node)
+        if isinstance(read.ctx, ast.Load) or isinstance(cx.outline.parents[read], ast.AugAssign)
+        if statement is None or _may_see(cx, read, scope, statement)
+    ]
+
+
+def _shows_its_locals(cx: Context, function: Scope) -> bool:
+    return any(cx.outline.mentions(n, function.node) for n in ("locals", "vars", "eval", "exec"))
+
+
+def _may_see(cx: Context, read: ast.Name, scope: Scope, statement: ast.AST) -> bool:
+    """The flow graph does not say when a closure, a generator or a `finally` block runs.
+
+    Nor does it know that a `with` block may be left halfway, by an error that is suppressed.
+    """
+    bindings = reaching(*cx.locator.place(read), read.id)
+    if any(binding.statement is statement for binding in bindings):
+        return True
+    if type(statement) is ast.comprehension:
+        return False
+    own = cx.locator.scope_around(read)
+    if (own is not scope and own.binds(read.id)) or any(b.serial < 0 for b in bindings):
+        return False
+    blocks = (node for node in cx.outline.ancestors(statement) if isinstance(node, ast.With))
+    if own is not scope or any(start_of(read) > start_of(block) for block in blocks):
+        return True
+    return any(
+        isinstance(ancestor, ast.Lambda | Comprehension) or getattr(ancestor, "finalbody", None)
+        for ancestor in cx.outline.ancestors(read)
+    )
+
+
+def attribute_reads(stored: Carrier, target: ast.Attribute) -> Moves:
+    """Only for `self.name` in a plain class. Another object may be one that shows its fields."""
+    cx, method, carrier = stored.cx, stored.site.scope, replace(stored, is_stored=False)
+    cls = method.parent
+    is_plain = (
+        isinstance(target.value, ast.Name)
+        and last_name(target.value) == method.receiver_name
+        and cls is not None
+        and cx.hierarchy.has_plain_ancestry(cls)
+        and not any(getattr(c.node, "decorator_list", ()) for c in cx.hierarchy.ancestry(cls)[0])
+        and not cx.hierarchy.has_member(cls, "__setattr__")
+        and not any(ancestor.definitions(target.attr) for ancestor in cx.hierarchy.ancestry(cls)[0])
+        and not any(cx.outline.attributes(n) or cx.outline.mentions(n) for n in _REFLECTION)
+    )
+    found = readers_of(cx, target.attr) if is_plain else None
+    # An attribute that nothing is seen to read is there for a reader that cannot be seen.
+    if found is None or found.others or not found.is_complete or not found.uses:
+        return [End(carrier, Ending.STORED)]
+    return [replace(carrier, cx=read.cx, node=read.node, calls=()) for read in found.uses]
