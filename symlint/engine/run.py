@@ -106,13 +106,12 @@ class _Run:
         self, path: str, unsafe: bool, changes: dict[str, Change], broken: set[tuple[str, str, str]]
     ) -> bool:
         findings = self._findings(path)
-        if self._choice is not None:
-            findings = judged_together([each for each in findings if each in self._choice])
         while fixable := [
             finding
             for finding in findings
             if finding.fix and (unsafe or finding.fix.safety == "safe")
             if (path, finding.code, finding.expression) not in broken
+            if self._choice is None or finding in self._choice
         ]:
             from symlint.fixes.applier import BrokenFixError, apply
 

@@ -9,7 +9,7 @@ from symlint.findings import Finding, Span
 def judged_together(findings: Sequence[Finding]) -> list[Finding]:
     """One file's findings, in which no fix ranks above those of its partners.
 
-    A partner may be missing since it is ignored, in the baseline, not selected or not chosen.
+    A partner may be missing since it is ignored, in the baseline or not selected.
     """
     current = list(findings)
     while True:

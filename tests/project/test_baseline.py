@@ -59,7 +59,7 @@ def test_another_copy_is_new(adopted, text, line):
 def test_only_new_findings_are_fixed_or_suppressed(adopted):
     text = OLD.replace("    first =", "    second = size // 2\n    first =")
     adopted.write("mini/a.py", text)
-    run = adopted.run("--fix")
+    run = adopted.run("--fix", "--unsafe-fixes")
     assert run.status == 0
     assert "no findings left beyond the 1 in the baseline" in run.out
     assert adopted.read("mini/a.py") == text.replace("size // 2", "FloorDiv(size, 2)", 1)

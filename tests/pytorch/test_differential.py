@@ -89,6 +89,7 @@ TAKEN = [
     f"return {SIZEVARS}.statically_known_multiple_of(x, 2)",
     f"return {SIZEVARS}.guard_or_false(sympy.Eq(x, 0))",
     f"return {SIZEVARS}.guard_or_true(sympy.Gt(x, 0))",
+    f"return {SIZEVARS}.guard_or_true(sympy.Eq(x, a + 1))",
     f"return {KNOWN}(sympy.Eq(x, 0))",
     f"return {KNOWN}(sympy.Ne(x, 0))",
     f"return {KNOWN}(sympy.Eq(x, 3))",
@@ -122,6 +123,9 @@ TESTS = [
     f"return {KNOWN}(not {{}} == 0)",
     "if {} == 0:\n    return int(a)\nreturn None",
     "assert {} != 0\nreturn 1",
+    "if {} != 0:\n    a = 16\nreturn a >> 1",
+    "width = 16 if {} == 0 else 1\nreturn int(a) if width > 1 else 0",
+    f"return {KNOWN}({{}} == 0) and range(a)",
 ]
 bodies = st.one_of(
     st.builds(
@@ -174,7 +178,7 @@ def test_no_safe_fix_does_harm():
         ("return json.dumps(a // 2)", "TypeError"),
         ("return f'{a // 2}'", "//"),
         ("return a % 8 == 0", "graph False"),
-        ("return -(FloorDiv(a + 3, 2) // step)", "-4"),
+        ("return -(FloorDiv(a + 7, 2) // step)", "-4"),
         (f"return {SIZEVARS}.statically_known_leq(a // 4, a)", "True became False"),
         ("return a % 8", "3 became Mod"),
     ],
