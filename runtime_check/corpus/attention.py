@@ -151,3 +151,12 @@ def rotary_embedding(x: Any, angles: Any) -> Any:
     cos, sin = angles.cos()[:, None], angles.sin()[:, None]
     first, second = x.chunk(2, -1)
     return torch.cat([first * cos - second * sin, second * cos + first * sin], -1).to(x.dtype)
+
+
+@program(*_inputs(128, 200), halves(128, 200))
+def efficient_kernel_with_bias(query: Any, key: Any, value: Any, bias: Any) -> Any:
+    """It is named, since with no device torch would choose the written-out form."""
+    bias = torch.nn.functional.pad(bias, (0, -bias.size(1) % 16))[:, : bias.size(1)]
+    bias = bias.expand(*query.shape[:2], -1, -1)
+    attend = torch.ops.aten._scaled_dot_product_efficient_attention
+    return attend(query * 2, key, value, bias, False)[0]

@@ -162,6 +162,13 @@ def strided_mutation(x: Any, y: Any) -> Any:
     return x.flip(1) * y
 
 
+@program(floats(24, 72))
+def lane_by_lane(x: Any) -> Any:
+    """Some of these have no vector form."""
+    fraction, exponent = torch.frexp(x)
+    return fraction.sign() * x.abs().log1p() + (exponent >> 1) + x.abs().add(1).digamma()
+
+
 @program(floats(64, 48), booleans(64))
 @program(floats(64, 48), booleans(64), options=_WRAPPER, variant="wrapper")
 def chosen_rows(x: Any, chosen: Any) -> Any:
@@ -174,5 +181,11 @@ def wrapper_with_size_arithmetic(x: Any, weight: Any) -> Any:
 
 
 @program(floats(4, 40, Fixed(64)), floats(4, Fixed(64), Fixed(48)), options=_TEMPLATES)
+@program(
+    floats(Fixed(2), Fixed(200), Fixed(320)),
+    floats(Fixed(2), Fixed(320), Fixed(136)),
+    options=_TEMPLATES | _THREADS,
+    variant="static",
+)
 def bmm_template(a: Any, b: Any) -> Any:
     return (a @ b).relu()
