@@ -27,7 +27,8 @@ A fix is safe only by proof. symlint has followed every use of the value that th
 each ends in something that the [profile](profiles.md#what-takes-the-new-classes) lists as taking
 it. After a safe fix, code that ran before raises no new exception, computes the same values and
 loses no proof. A test may come out differently only by becoming right: a size that is known to be a
-multiple now counts as one. Each name that a fix writes exists in the sources being read.
+multiple now counts as one, and an instance of the intended class passes. Each name that a fix
+writes exists in the sources being read.
 
 An *unsafe* fix keeps what sympy is seen to fold or prove, but something was not shown, and the
 finding says what. `--fix --unsafe-fixes` applies it, and
@@ -42,6 +43,7 @@ The promise rests on what symlint cannot check:
 - A value of unknown type that is added to or multiplied into an index is an integer.
 - An option that a test sets to a constant, such as `options["EVEN"] = True`, is right for every
   size that is proved to pass, wherever it is handed on to.
+- A branch that a mended test leads to has no fault of its own, such as an undefined name.
 - Nothing is patched at run time, or reached by reflection from another file.
 
 The promise is for fixes applied as a whole by `--fix`. A fix whose partner is ignored, in the

@@ -9,10 +9,14 @@ from symlint.workspace.questions import File, Tree
 def files_mentioning(tree: Tree, name: str) -> list[str]:
     """Those whose text holds the name as a whole word, be it in code, a comment or a string."""
     word = name.encode()
-    # A search is quick only if it starts with fixed text, so the look-behind comes second.
-    whole = re.compile(rb"%b(?<!\w%b)\b" % (re.escape(word), re.escape(word)))
+    whole = re.compile(rb"\b%b\b" % re.escape(word))
+
+    def mentions(text: bytes) -> bool:
+        start = text.find(word)  # far quicker than the pattern
+        return start >= 0 and whole.search(text, start) is not None
+
     # The bytes of other letters depend on the file's encoding.
-    return [path for path, text in tree.texts() if not name.isascii() or whole.search(text)]
+    return [path for path, text in tree.texts() if not name.isascii() or mentions(text)]
 
 
 @Tree.question

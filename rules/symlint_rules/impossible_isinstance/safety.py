@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from enum import Enum, auto
 
 from symlint.analysis.destinations import follow
 from symlint.analysis.named_classes import classes_tested_by
@@ -12,10 +13,14 @@ from symlint.inference.context import Context
 from symlint.model import Model
 from symlint.profiles.names import is_within
 from symlint.syntax.imports import imports_on_load
-from symlint.syntax.nodes import decorator_names, key_of, walk
+from symlint.syntax.nodes import decorator_names, key_of, parameters_of, walk
 from symlint.syntax.scopes import Scope
 from symlint_rules.impossible_isinstance.condition import Mismatch
-from symlint_rules.shared.harms import describe, place_of
+from symlint_rules.shared.harms import place_of
+
+
+class _Form(Enum):
+    MEMBER = auto()  # an attribute of the value, or what one of its methods gives
 
 
 def judge(model: Model, found: Mismatch, intended: Scope, fixer: Fixer) -> None:
@@ -31,6 +36,14 @@ def judge(model: Model, found: Mismatch, intended: Scope, fixer: Fixer) -> None:
     for name in getattr(found.test.node, "kwd_attrs", ()):
         if not cx.hierarchy.has_member(intended, name):
             fixer.unsafe(f"`{intended.name}` has no `{name}`, which the pattern uses")
+    for node in walk(cx.locator.scope_around(found.test.node).owner.node):
+        # The value may also be reached by another name, or through its container.
+        if (
+            isinstance(node, ast.Attribute)
+            and cx.hierarchy.has_member(wrong, node.attr)
+            and not _suits(cx, node, wrong, intended)
+        ):
+            fixer.unsafe(_lacks(intended, node))
     if reason := _unsupported_use(cx, found, intended) or _unseen_branch(cx, found):
         fixer.unsafe(reason)
 
@@ -74,6 +87,8 @@ def _unseen_branch(cx: Context, found: Mismatch) -> str:
         match parent := carrier.parent:
             case ast.BoolOp() | ast.UnaryOp(ast.Not()):
                 return [carrier.to(parent)]
+            case ast.comprehension() if isinstance(carrier.node, ast.UnaryOp):
+                return [End(carrier)]  # The list gets shorter.
             case ast.If() | ast.IfExp() | ast.While() | ast.comprehension():
                 return [] if test.node in walk(carrier.node) else [End(carrier)]
         return None
@@ -100,30 +115,58 @@ def _unsupported_use(cx: Context, found: Mismatch, intended: Scope) -> str:
     def onward(carrier: Carrier) -> Moves | None:
         if carrier.slots:
             return None
-        if isinstance(carrier.parent, ast.Attribute):
-            return [] if _suits(cx, carrier.parent.attr, wrong, intended) else [End(carrier)]
+        if isinstance(member := carrier.parent, ast.Attribute) and not carrier.form:
+            call = carrier.cx.outline.parents[member]
+            result = call if isinstance(call, ast.Call) and call.func is member else member
+            suits = _suits(carrier.cx, member, wrong, intended)
+            return [carrier.becomes(result, _Form.MEMBER) if suits else End(carrier)]
         return [] if _suits_any_instance(carrier, intended) else None
 
     for end in follow(start, onward):
-        if isinstance(parent := end.carrier.parent, ast.Attribute) and not end.carrier.slots:
-            return f"`{intended.name}` has no such `{parent.attr}` as the branch uses"
+        carrier = end.carrier
+        if isinstance(carrier.parent, ast.Attribute) and not (carrier.slots or carrier.form):
+            return _lacks(intended, carrier.parent)
         if end.how is not Ending.RETURNED:
-            return describe(cx, end, intended.name, "the value that passes")
+            where = place_of(cx, carrier.site)
+            what = "a member of the value" if carrier.form else "the value"
+            return f"{what} that passes is used on {where}, in a way that may need `{wrong.name}`"
     return ""
 
 
-def _suits(cx: Context, name: str, wrong: Scope, intended: Scope) -> bool:
+def _lacks(intended: Scope, use: ast.Attribute) -> str:
+    return f"`{intended.name}` has no such `{use.attr}` as line {use.lineno} uses"
+
+
+def _suits(cx: Context, use: ast.Attribute, wrong: Scope, intended: Scope) -> bool:
     """Whether the intended class has the member, and in the shape that the wrong one has it."""
 
-    def shape(cls: Scope) -> tuple[bool, list[str]]:
-        methods = (m for c in cx.hierarchy.ancestry(cls).classes for m in c.definitions(name))
+    def signature(cls: Scope) -> tuple[list[str], int] | None:
+        methods = (m for c in cx.hierarchy.ancestry(cls).classes for m in c.definitions(use.attr))
         method = next((found.function for found in methods if found.is_function), None)
         if method is None or any("property" in each for each in decorator_names(method)):
-            return False, []
-        return True, [node.arg for node in walk(method.args) if isinstance(node, ast.arg)]
+            return None
+        return [parameter.arg for parameter in parameters_of(method)], len(method.args.defaults)
 
-    has = cx.hierarchy.has_member
-    return has(intended, name) and (not has(wrong, name) or shape(wrong) == shape(intended))
+    if not isinstance(use.ctx, ast.Load) or not _is_set(cx, intended, use.attr):
+        return False
+    if cx.hierarchy.has_member(wrong, use.attr):
+        return signature(wrong) == signature(intended)
+    call, own = cx.outline.parents[use], signature(intended)
+    if not isinstance(call, ast.Call) or call.func is not use:
+        return True
+    return own is not None and not call.keywords and len(call.args) == len(own[0]) - 1
+
+
+def _is_set(cx: Context, cls: Scope, name: str) -> bool:
+    """`name: int` alone sets nothing, unless a decorator such as `dataclass` makes it a field."""
+    return any(
+        ancestor.attribute_stores(name)
+        or any(
+            getattr(binding.statement, "value", True) or getattr(ancestor.node, "decorator_list", 0)
+            for binding in ancestor.bindings(name)
+        )
+        for ancestor in cx.hierarchy.ancestry(cls).classes
+    )
 
 
 def _suits_any_instance(carrier: Carrier, intended: Scope) -> bool:
@@ -136,7 +179,7 @@ def _suits_any_instance(carrier: Carrier, intended: Scope) -> bool:
             return True
         case ast.Call(callee) if callee is not carrier.node:
             return cx.callee_at(callee).builtin in ("isinstance", "str", "repr", "id", "print")
-        case ast.Return() if function.is_function and function.parent:
+        case ast.Return() if not carrier.form and function.is_function and function.parent:
             declared = cx.annotations.declared(function.parent, function.function.returns)
             classes = [atom.cls for atom in declared if isinstance(atom, t.Instance)]
             return any(cx.hierarchy.is_subclass(intended, cls) for cls in classes)

@@ -64,7 +64,7 @@ def gives_text(cx: Context, call: ast.Call) -> bool:
     return Value(cx.type_of(call)).is_text
 
 
-def describe(checked: Context, end: End, new: str, subject: str = "the result") -> str:
+def describe(checked: Context, end: End, new: str) -> str:
     """`new` is the name of the class that the fix brings in."""
     carrier = end.carrier
     sentence = harm_at(end).value.format(
@@ -73,7 +73,7 @@ def describe(checked: Context, end: End, new: str, subject: str = "the result") 
         callee=quote(carrier.call.func) if carrier.call else "",
         use=quote(_user(carrier)),
     )
-    return f"{subject} {sentence}"
+    return f"the result {sentence}"
 
 
 def _user(carrier: Carrier) -> ast.AST:
