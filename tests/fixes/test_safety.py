@@ -175,6 +175,37 @@ def test_what_sympy_could_fold_is_kept_and_not_reported_again(tmp_path, test, fi
     assert result.findings == ()
 
 
+CLASSES = """
+class Caller: ...
+class Extern(Caller):
+    label = ""
+    late: int
+    def run(self): ...
+class Choice:
+    def run(self, argument): ...
+    def bind(self): return Extern()
+"""
+
+
+@pytest.mark.parametrize(
+    ("branch", "expected"),
+    [
+        ("return c.label", SAFE),
+        ("return f'{c}'", SAFE),
+        ("return c.label.upper()", "a member of the value"),
+        ("c.label = 1", "has no such `label`"),
+        ("return c.late", "has no such `late`"),
+        ("return c.run(1)", "has no such `run`"),
+        ("return alias.bind()", "has no such `bind`"),
+        ("return len(c)", "may need `Choice`"),
+    ],
+)
+def test_a_dead_branch_must_suit_the_intended_class(tmp_path, branch, expected):
+    function = f"def pick(c: Caller):\n    alias = c\n    if isinstance(c, Choice): {branch}\n"
+    [finding] = harness.check(harness.write_tree(tmp_path, {"a.py": CLASSES + function})).findings
+    assert_is(verdict(finding), expected)
+
+
 def test_a_call_keeps_its_last_comma(tmp_path):
     call = "sympy.Mod(\n    a,\n    8,\n)"
     paths = harness.write_tree(tmp_path, {"a.py": source(f"return known(sympy.Eq({call}, 0))")})

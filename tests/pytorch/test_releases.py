@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+from collections import Counter
 
 import pytest
 
@@ -131,6 +132,29 @@ def test_the_impossible_class_tests_of_2_12_are_found_and_fixed():
         change.after.count(b"ExternKernelCaller") == change.before.count(b"ExternKernelCaller") + 2
     )
     assert change.fixed + len(result.findings) <= 5
+
+
+def test_the_safe_fixes_of_2_11_are_the_proofs_and_the_class(observed):
+    folder = release_sources("2.11.0") / "torch/_inductor"
+    findings = [finding for finding in observed[1] if finding.path.is_relative_to(folder)]
+    safe = Counter(f.path.name for f in findings if f.fix and f.fix.safety == "safe")
+    assert safe == {"flex_attention.py": 4, "flex_decoding.py": 2, "select_algorithm.py": 1}
+    [spliced] = [f for f in findings if is_on(f, folder / "codegen/simd.py", 1765)]
+    assert (spliced.fix, spliced.help) == (None, "")
+    assert "the result is printed" in spliced.notes[-1]
+
+
+def test_the_fixes_of_2_6_call_the_prover_by_its_older_name():
+    folder = release_sources("2.6.0") / "torch/_inductor"
+    paths = [folder / "sizevars.py", *folder.glob("kernel/flex*.py")]
+    changes = harness.fix(paths, everything(), unsafe=True).changes
+    assert len(changes) == 3
+    for change in changes:
+        counts = [
+            change.after.count(name) - change.before.count(name)
+            for name in (b".is_expr_static_and_true(", b".statically_known_true(")
+        ]
+        assert counts[0] > counts[1] == 0
 
 
 def test_an_unrelated_class_planted_in_real_code_is_caught():

@@ -8,6 +8,7 @@ from symlint.analysis.destinations import follow
 from symlint.analysis.references import Site, callers_of
 from symlint.analysis.trail import Carrier, End, Ending, Moves, Slot
 from symlint.analysis.values import Value, quote
+from symlint.fixes.fixer import Fixer
 from symlint.inference import types as t
 from symlint.inference.context import Context
 from symlint.syntax.flow import How
@@ -32,8 +33,15 @@ class _Form(Enum):
 _ANSWERS = _Form.TRUE, _Form.FALSE
 
 
-def doubt_about_branch(checked: Context, test: Site, *, passes: bool = True) -> str:
-    """Why more may go wrong once `test` is `passes` for more sizes. Empty if nothing can."""
+def judge_branch(checked: Context, fixer: Fixer, test: Site, *, passes: bool = True) -> None:
+    """For a fix after which `test` is `passes` for more sizes. It is costly, so ask it last."""
+    if not fixer.is_safe:
+        fixer.unsafe("more sizes may then pass the test, and get other code or reach an error")
+    elif doubt := _doubt(checked, test, passes):
+        fixer.unsafe(doubt)
+
+
+def _doubt(checked: Context, test: Site, passes: bool) -> str:
     opened = _Opened()
     start = Carrier(test.cx, test.node, form=_Form.TRUE if passes else _Form.FALSE)
     for end in follow([start], opened):

@@ -18,7 +18,7 @@ from symlint.model import Model
 from symlint.profiles.names import Reference
 from symlint.syntax.nodes import string_literal
 from symlint_rules.shared import operands, partners
-from symlint_rules.shared.branches import doubt_about_branch
+from symlint_rules.shared.branches import judge_branch
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import Harm, describe, harm_at, place_of
 from symlint_rules.shared.operands import Doubt, proved
@@ -49,11 +49,10 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
         )
     if fixer.is_safe:
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
-    for proof in uses.proofs:
-        if fixer.is_safe and (doubt := doubt_about_branch(cx, proof)):
-            fixer.unsafe(doubt)
     if fixer.is_safe:
         _join_partners(model, fixer, division, uses)
+    for proof in uses.proofs:
+        judge_branch(cx, fixer, proof)
     return fixer.call(floor_div, dividend, divisor)
 
 

@@ -19,7 +19,7 @@ from symlint.syntax.flow import Binding
 from symlint.syntax.nodes import FunctionNode, integer_literal, walk
 from symlint.syntax.reaching import reaching
 from symlint_rules.shared import operands, partners, takers
-from symlint_rules.shared.branches import doubt_about_branch
+from symlint_rules.shared.branches import judge_branch
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import describe, place_of
 from symlint_rules.shared.operands import proved
@@ -73,10 +73,17 @@ def rewrite(model: Model, fixer: Fixer, division: Division, target: Code) -> Fix
     for partner in partners.alike(model, division, ast.Mod):
         where = f"{quote(partner.node)} on {place_of(cx, partner)}"
         fixer.unsafe(f"the proof may rest on what {where} records, which is not `{mod.name}`")
+    _rewrite_under_proof(model, fixer, division, target, _sole_call(model, division, proofs))
     for site in proofs.calls:
-        if fixer.is_safe and (doubt := doubt_about_branch(cx, site)):
-            fixer.unsafe(doubt)
-    call = _sole_call(model, division, proofs)
+        judge_branch(cx, fixer, site)
+    return fixer
+
+
+def _rewrite_under_proof(
+    model: Model, fixer: Fixer, division: Division, target: Code, call: ast.Call | None
+) -> Fixer:
+    """`call` is the one proof about the remainder, which may give way to a stronger one."""
+    cx = model.context
     prover = Prover(model, fixer, call, call) if call else None
     if call and prover and may_fold_to_zero(model, division):
         operands.require_repeatable(model, fixer, call.func)
@@ -194,9 +201,7 @@ def both(
     """`test or proof`, which keeps sympy's answer. Where `test` denies it, `test and not proof`."""
     for division in divisions:
         operands.require_repeatable(model, fixer, division.dividend, division.divisor)
-    fixer.unsafe(
-        "the compiler's proof is added to sympy's, which takes longer and lets more sizes pass"
-    )
+    fixer.unsafe("the compiler's proof is added to sympy's, which takes longer")
     if negated:
         return cst.BooleanOperation(
             fixer.keep(test), cst.And(), cst.UnaryOperation(cst.Not(), proof)

@@ -13,7 +13,7 @@ from symlint.inference.context import Context
 from symlint.model import Code, Model, Role, Use
 from symlint.profiles.names import Reference
 from symlint_rules.shared import division, operands, remainders, takers
-from symlint_rules.shared.branches import doubt_about_branch
+from symlint_rules.shared.branches import judge_branch
 from symlint_rules.shared.provers import Prover
 from symlint_rules.shared.remainders import EQ
 from symlint_rules.structural_comparison.equations import holds_remainder, is_connective
@@ -70,8 +70,9 @@ class _Rewriter:
 
     def fix(self) -> Fixer:
         model, fixer, node = self._model, self._fixer, self._test.node
+        cx = model.context
         if self._on_remainder and not self._against_zero and not self._raw:
-            fixer.unsafe("a remainder that is not zero is then proved too, so more sizes pass")
+            fixer.unsafe("a remainder that is not zero is then proved too")
         uses = model.uses(node)
         if uses and all(use.is_bare and is_connective(model, use.site) for use in uses):
             fixer.unsafe("the relation that it is part of is then no longer a constant")
@@ -80,18 +81,13 @@ class _Rewriter:
         if is_bare and uses == prover_uses(uses) and self._goes_to_provers_alone():
             self._under_provers(uses)
             for use in uses:
-                self._judge_branch(model.expression(use.site), passes=True)
+                judge_branch(cx, fixer, Site(cx, model.expression(use.site)))
             return fixer
-        if _reaches_a_prover(model.context, node):
+        if _reaches_a_prover(cx, node):
             fixer.impossible("a proof here would stand inside another; ask about each part alone")
         self._as_proof(node, None)
-        self._judge_branch(node, passes=not self._test.is_denial)
+        judge_branch(cx, fixer, Site(cx, node), passes=not self._test.is_denial)
         return fixer
-
-    def _judge_branch(self, test: ast.expr, *, passes: bool) -> None:
-        cx, fixer = self._model.context, self._fixer
-        if fixer.is_safe and (doubt := doubt_about_branch(cx, Site(cx, test), passes=passes)):
-            fixer.unsafe(doubt)
 
     def _goes_to_provers_alone(self) -> bool:
         """Only there may a relation be left, as it has no truth value."""
