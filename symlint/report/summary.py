@@ -5,6 +5,8 @@ from collections import Counter
 from symlint.findings import Result
 from symlint.report.view import BOLD, GREEN, RED, YELLOW, View, count, prose
 
+_HOW_TO_VERIFY = "For Inductor, `symlint-verify --corpus --unsafe-fixes` tries the unsafe ones."
+
 
 def outcome(result: Result, view: View, *, baselined: int = 0, marks_fixes: bool = False) -> str:
     """`marks_fixes` explains the `[*]` of the concise format."""
@@ -60,4 +62,4 @@ def _offer(result: Result, mark: str) -> str:
         return f"{mark}{safe:,} fixable with --fix." if safe else ""
     offer = f"{mark}{safe:,} fixable with --fix, {unsafe:,} more with --unsafe-fixes."
     offer = offer if safe else f"{unsafe:,} fixable with --fix --unsafe-fixes."
-    return f"{offer}\nAn unsafe fix earns trust through `symlint-verify --corpus --unsafe-fixes`."
+    return f"{offer}\n{_HOW_TO_VERIFY}"

@@ -118,7 +118,7 @@ def test_summary():
     ) == (
         "Checked 1,200 files: 1 error and 2 warnings (4 more in the baseline).\n"
         "2 fixable with --fix, 1 more with --unsafe-fixes.\n"
-        "An unsafe fix earns trust through `symlint-verify --corpus --unsafe-fixes`.\n"
+        "For Inductor, `symlint-verify --corpus --unsafe-fixes` tries the unsafe ones.\n"
     )
 
 
