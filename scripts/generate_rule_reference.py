@@ -23,12 +23,19 @@ says how to turn rules on and off.
 _SAFETY = """\
 ## What "safe" promises
 
-A fix is safe only by proof. symlint has followed every use of the value that the fix changes, and
-each ends in something that the [profile](profiles.md#what-takes-the-new-classes) lists as taking
-it. After a safe fix, code that ran before raises no new exception, computes the same values and
-loses no proof. A test may come out differently only by becoming right: a size that is known to be a
+A fix is safe only by proof, and only in a few forms. symlint has followed every use of the value
+that the fix changes:
+
+- A quotient ends in something that the [profile](profiles.md#what-takes-the-new-classes) lists as
+  taking it, such as an index or a layout, and reaches no proof.
+- A test on a remainder keeps sympy's answer and adds the compiler's. It only chooses between
+  constants, and these end in text or in a kernel's options.
+- A class test leads straight to a `return` of what passed.
+
+After a safe fix, code that ran before raises no new exception, computes the same values and loses
+no proof. A test may come out differently only by becoming right: a size that is known to be a
 multiple now counts as one, and an instance of the intended class passes. Each name that a fix
-writes exists in the sources being read.
+writes exists in the sources being read. Each rule's page gives its conditions in full.
 
 An *unsafe* fix keeps what sympy is seen to fold or prove, but something was not shown, and the
 finding says what. `--fix --unsafe-fixes` applies it, and
@@ -38,13 +45,16 @@ known rewrite would lose something, there is no fix, and a note says why.
 The promise rests on what symlint cannot check:
 
 - The profile is right, and so are annotations that no caller in the tree belies.
-- A function that nothing in its top-level package calls is called by the compiler, which takes its
-  own classes. So a quotient that was a Python `int` may come back as a `sympy.Integer`.
+- A plain function that nothing in its top-level package calls is called by the compiler, which
+  takes its own classes and either outcome of a test. So a quotient that was a Python `int` may come
+  back as a `sympy.Integer`.
+- The compiler does not need a quotient that it is handed to match one that another file, or a size,
+  still holds as sympy's `floor(a / b)`.
 - A value of unknown type that is added to or multiplied into an index is an integer.
-- An option that a test sets to a constant, such as `options["EVEN"] = True`, is right for every
-  size that is proved to pass, wherever it is handed on to.
-- A branch that a mended test leads to has no fault of its own, such as an undefined name.
-- Nothing is patched at run time, or reached by reflection from another file.
+- A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
+  proved to pass. A template or a function that cannot be followed reads an option only by its name.
+- The caller of a function that picks one item of a list can work with any item.
+- Nothing is patched at run time, and no file looks up another's function by a computed name.
 
 The promise is for fixes applied as a whole by `--fix`. A fix whose partner is ignored, in the
 baseline or not selected is held back as unsafe.

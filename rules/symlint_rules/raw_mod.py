@@ -26,19 +26,22 @@ from torch.utils._sympy.functions import Mod
 
 
 def is_aligned(node):
-    return V.graph.sizevars.statically_known_true(sympy.Eq(Mod(node.get_stride()[0], 16), 0))
+    stride, known = node.get_stride()[0], V.graph.sizevars.statically_known_true
+    return known(sympy.Eq(stride % 16, 0)) or known(sympy.Eq(Mod(stride, 16), 0))
 ```
 
 ## Fix safety
 `Mod` raises on a negative number, and folds less than `%`: sympy reduces `(8*n + 3) % 8` to 3, and
-`(n*n - n) % n` to 0. So the fix is safe only where the dividend is a size, the divisor is a number
-that is not negative, and the remainder goes only into proofs that it is zero. The code under those
-proofs must pass the test of SYM103.
+`n * (2*n + 2) % 4` to 0. Any size may hold such an expression, so the fix keeps sympy's proof and
+adds the compiler's with `or`. That is not reported again.
 
-Where sympy may find a zero that `Mod` misses, the fix keeps sympy's proof and adds the compiler's
-with `or`. That is unsafe, and is not reported again. A dividend that may well be negative becomes
-`Mod(abs(a), b)` in a test against zero, and the profile's `signed-mod` elsewhere. Sizes and strides
-get no `abs`. Where a fold would be lost and nothing keeps it, there is no fix.
+It is safe only where the dividend is a size, the divisor is a number that is not negative, and the
+remainder goes only into one proof that it is zero, whose operands can be written twice. What that
+proof decides must pass the test of SYM103.
+
+A dividend that may well be negative becomes `Mod(abs(a), b)` in a test against zero, and the
+profile's `signed-mod` elsewhere. Sizes and strides get no `abs`. Where a fold is likely to be lost
+and nothing keeps it, there is no fix.
 
 ## References
 - [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)

@@ -5,7 +5,7 @@ Unlike `uses`, this leaves nothing out. Whatever it cannot follow is an `End`.
 
 import ast
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symlint.analysis import container_moves, stores
@@ -13,9 +13,9 @@ from symlint.analysis.references import Site, callers_of, is_plainly_decorated
 from symlint.analysis.trail import Carrier, End, Ending, Moves, Slot
 from symlint.inference import types as t
 from symlint.inference.context import Context
+from symlint.inference.names import Variable
 from symlint.syntax.nodes import argument_for, parameters_of
 from symlint.syntax.scopes import Scope
-from symlint.workspace.names import descendants
 
 _MOST_STEPS = 500
 _DEEPEST = 4  # containers within containers, and calls within calls
@@ -32,13 +32,21 @@ def result_of(cx: Context, node: ast.expr | ast.AugAssign) -> Moves:
 
 
 def follow(start: Moves, onward: Onward, *, is_local: bool = False) -> Iterator[End]:
-    """The ends within the function come first. Other files are read only as more are asked for."""
+    """The ends within the function come first. Other files are read only as more are asked for.
+
+    Where only some of the ways on can be found, those are followed and the end there comes last.
+    """
     near, far, seen = deque(start), deque[Carrier](), set[Carrier]()
+    last: list[End] = []
     while near or far:
         if not near:
             leaving = far.popleft()
             stays = is_local or leaving.cx.is_confined
-            near += [End(leaving, Ending.LEAVES)] if stays else _out_of_function(leaving)
+            ways: Moves = [End(leaving, Ending.LEAVES)] if stays else _out_of_function(leaving)
+            if len(ways) > 1 and isinstance(end := ways[-1], End):
+                last.append(end)
+                ways.pop()
+            near += ways
         elif isinstance(step := near.popleft(), End):
             yield step
         elif len(seen) > _MOST_STEPS:
@@ -54,6 +62,7 @@ def follow(start: Moves, onward: Onward, *, is_local: bool = False) -> Iterator[
             if moves is None:
                 far.append(step)
             near += moves or ()
+    yield from last
 
 
 def _within_function(carrier: Carrier) -> Moves | None:
@@ -102,7 +111,7 @@ def _iterated(carrier: Carrier, loop: ast.AST, target: ast.expr) -> Moves:
     return [] if carrier.slots[0].is_mapping else stores.assigned(item, loop, target)
 
 
-def _out_of_function(carrier: Carrier) -> Iterable[Carrier | End]:
+def _out_of_function(carrier: Carrier) -> Moves:
     if carrier.is_stored and isinstance(carrier.node, ast.Attribute):
         return stores.attribute_reads(carrier, carrier.node)
     if carrier.call:
@@ -119,11 +128,10 @@ def _out_of_function(carrier: Carrier) -> Iterable[Carrier | End]:
         *outer, (cx, call) = carrier.calls
         return [replace(result, cx=cx, node=call, calls=tuple(outer))]
     found = callers_of(carrier.cx, function)
+    moves: Moves = [replace(result, cx=cx, node=call) for cx, call in found.uses]
     if not found.is_complete or not all(map(_is_compilers_callback, found.others)):
-        return [End(carrier, Ending.PASSED_ON)]
-    return [replace(result, cx=cx, node=call) for cx, call in found.uses] or [
-        End(result, Ending.RETURNED)
-    ]
+        return [*moves, End(carrier, Ending.PASSED_ON)]
+    return moves or [End(result, Ending.RETURNED)]
 
 
 def _is_compilers_callback(mention: Site) -> bool:
@@ -154,7 +162,7 @@ def _into_callee(carrier: Carrier, call: ast.Call) -> Moves:
     found = _function_called(carrier.cx, call)
     assert found is not None
     function, is_bound = found
-    if is_plainly_decorated(function) and not _may_be_overridden(carrier.cx, function):
+    if is_plainly_decorated(function):
         for name in (parameter.arg for parameter in parameters_of(function.function)):
             if argument_for(call, function.function, name, is_bound=is_bound) is carrier.node:
                 cx, calls = carrier.cx.of_module(function.module), (Site(carrier.cx, call),)
@@ -162,13 +170,18 @@ def _into_callee(carrier: Carrier, call: ast.Call) -> Moves:
                 reads = stores.variable_reads(inside, function, name, function.node)
                 # A function that ignores its argument, such as `def f(n): ...`, is a stub.
                 if reads and not any(isinstance(read, End) for read in reads):
-                    return reads
+                    is_sure = _is_named(Site(carrier.cx, call.func), function)
+                    return reads if is_sure else [*reads, End(carrier)]
     return [End(carrier)]
 
 
-def _may_be_overridden(cx: Context, function: Scope) -> bool:
-    if not function.is_method or function.parent is None or function.name == "__init__":
-        return False
-    trees = {module.location.surroundings for module in (cx.module, function.module)}
-    name = function.parent.name
-    return any(cx.dependencies.ask(descendants, tree, name) != {name} for tree in sorted(trees))
+def _is_named(callee: Site, function: Scope) -> bool:
+    """By the one name that it has. A subclass or an instance may replace a method."""
+    symbol = callee.cx.resolver.symbol(callee.scope, callee.node)
+    return (
+        not function.is_method
+        and isinstance(symbol, Variable)
+        and symbol == (function.parent, function.name)
+        and len(symbol.bindings) == 1
+        and not symbol.scope.is_rebound(symbol.name)
+    )

@@ -18,6 +18,10 @@ from symlint.workspace.names import files_mentioning
 _MOST_FILES = 8  # that are parsed for one name
 _PROPERTIES = frozenset({"property", "cached_property"})
 _PLAIN_DECORATORS = _PROPERTIES | {"staticmethod", "classmethod", "override", "cache", "lru_cache"}
+_NAMESPACES = (
+    *("globals", "locals", "vars", "eval", "exec", "modules", "import_module", "__import__"),
+    *("__globals__", "f_globals", "f_locals", "getmodule", "getmembers", "__dict__"),
+)
 
 
 class Site(NamedTuple):
@@ -57,6 +61,7 @@ def callers_of(cx: Context, function: Scope) -> References:
     if not is_plainly_decorated(function) or _is_called_unseen(cx, target):
         return References([], [], is_complete=False)
     mentions, strings, is_complete = _mentions(cx, target)
+    is_complete = is_complete and not _may_be_looked_up(cx, target)
     if not _PROPERTIES.isdisjoint(decorator_names(function.function)):
         return References(mentions, strings, is_complete)
     calls, values = list[Site](), strings
@@ -70,29 +75,37 @@ def callers_of(cx: Context, function: Scope) -> References:
 
 @once_per_file
 def readers_of(cx: Context, attribute: str) -> References:
-    """The reads of an attribute of this name, whatever the object."""
+    """The reads of an attribute of this name, whatever the object.
+
+    They are not complete where a class pattern or a parameter may take the value by that name.
+    """
     files = _files_mentioning(cx, attribute)
     if files is None:
         return References([], [], is_complete=False)
     reads = [site for file in files for site in _loaded(file, file.outline.attributes(attribute))]
     patterns = (pattern for file in files for pattern in file.outline.all(ast.MatchClass))
-    is_matched = any(attribute in pattern.kwd_attrs for pattern in patterns)
+    is_matched = any(attribute in pattern.kwd_attrs for pattern in patterns) or any(
+        parameter.arg == attribute for file in files for parameter in file.outline.all(ast.arg)
+    )
     strings = [site for file in files for site in _strings(file, attribute)]
     return References(reads, strings, is_complete=not is_matched)
 
 
 def _is_called_unseen(cx: Context, target: Scope) -> bool:
-    """By Python itself, by a base class whose source is not read, or by a computed name."""
-    home = cx.of_module(target.module)
-    if target.is_local and not target.is_method:
-        return False
+    """By Python itself, or by a base class whose source is not read."""
     if not target.is_method or target.parent is None:
-        return bool(home.outline.calls("globals"))
-    lookups = (call.args for call in home.outline.calls("getattr"))
+        return False
+    return target.name.endswith("__") or not cx.hierarchy.has_plain_ancestry(target.parent)
+
+
+def _may_be_looked_up(cx: Context, target: Scope) -> bool:
+    """By a computed name: a method from anywhere, and a function in a file that sees namespaces."""
+    outline = cx.of_module(target.module).outline
+    names = (name for call in outline.calls("getattr") for name in call.args[1:2])
     return (
-        target.name.endswith("__")
-        or not cx.hierarchy.has_plain_ancestry(target.parent)
-        or any(len(args) > 1 and isinstance(args[1], ast.JoinedStr | ast.BinOp) for args in lookups)
+        target.is_method
+        or any(outline.mentions(name) or outline.attributes(name) for name in _NAMESPACES)
+        or any(string_literal(name) is None for name in names)
     )
 
 

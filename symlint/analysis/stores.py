@@ -14,7 +14,6 @@ from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
 
 _FRESH = ast.List | ast.ListComp | ast.Dict | ast.DictComp
-_REFLECTION = ("__dict__", "__getstate__", "__reduce__", "__reduce_ex__", "vars", "dir", "pickle")
 
 
 def assigned(carrier: Carrier, statement: ast.AST, target: ast.expr) -> Moves:
@@ -97,28 +96,20 @@ def _may_see(cx: Context, read: ast.Name, scope: Scope, statement: ast.AST) -> b
     blocks = (node for node in cx.outline.ancestors(statement) if isinstance(node, ast.With))
     if own is not scope or any(start_of(read) > start_of(block) for block in blocks):
         return True
+    around = [read, *cx.outline.ancestors(read)]
+    # What a comprehension goes over is evaluated at once.
     return any(
-        isinstance(ancestor, ast.Lambda | Comprehension) or getattr(ancestor, "finalbody", None)
-        for ancestor in cx.outline.ancestors(read)
+        isinstance(node, ast.Lambda)
+        or (isinstance(node, Comprehension) and node.generators[0].iter not in around)
+        or getattr(node, "finalbody", None)
+        for node in around
     )
 
 
 def attribute_reads(stored: Carrier, target: ast.Attribute) -> Moves:
-    """Only for `self.name` in a plain class. Another object may be one that shows its fields."""
-    cx, method, carrier = stored.cx, stored.site.scope, replace(stored, is_stored=False)
-    cls = method.parent
-    is_plain = (
-        isinstance(target.value, ast.Name)
-        and last_name(target.value) == method.receiver_name
-        and cls is not None
-        and cx.hierarchy.has_plain_ancestry(cls)
-        and not any(getattr(c.node, "decorator_list", ()) for c in cx.hierarchy.ancestry(cls)[0])
-        and not cx.hierarchy.has_member(cls, "__setattr__")
-        and not any(ancestor.definitions(target.attr) for ancestor in cx.hierarchy.ancestry(cls)[0])
-        and not any(cx.outline.attributes(n) or cx.outline.mentions(n) for n in _REFLECTION)
-    )
-    found = readers_of(cx, target.attr) if is_plain else None
-    # An attribute that nothing is seen to read is there for a reader that cannot be seen.
-    if found is None or found.others or not found.is_complete or not found.uses:
-        return [End(carrier, Ending.STORED)]
-    return [replace(carrier, cx=read.cx, node=read.node, calls=()) for read in found.uses]
+    """Those that are written out. There is always an end too, as an object can show its fields."""
+    carrier = replace(stored, is_stored=False)
+    is_own = last_name(target.value) == stored.site.scope.receiver_name
+    reads = readers_of(stored.cx, target.attr).uses if is_own else []
+    moves: Moves = [replace(carrier, cx=read.cx, node=read.node, calls=()) for read in reads]
+    return [*moves, End(carrier, Ending.STORED)]

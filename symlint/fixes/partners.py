@@ -24,7 +24,7 @@ def _judged(finding: Finding, by_span: dict[Span, Finding]) -> Finding:
     for span in finding.fix.partners if finding.fix else ():
         assert finding.fix is not None
         partner, meeting = by_span.get(span), f"the result meets the quotient on line {span.line}"
-        if partner and partner.fix is None:
+        if partner and partner.fix is None and partner.scope == finding.scope:
             note = f"no fix: {meeting}, which has none, and the two would no longer match"
             return replace(finding, fix=None, help="", notes=(*finding.notes, note))
         is_covered = partner and partner.fix and partner.fix.safety == "safe"

@@ -49,7 +49,9 @@ def only_finding(path, codes=harness.CORE_CODES):
 )
 def test_the_prover_is_chosen_by_the_sources(tmp_path, methods, called):
     user, _ = release(tmp_path, methods)
-    assert only_finding(user).help.startswith(f"write `V.graph.sizevars.{called}(")
+    assert only_finding(user).help.startswith(
+        f"write `(node.get_numel() % 2 == 0 or V.graph.sizevars.{called}("
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,9 @@ def test_a_class_is_foreign_only_where_its_twin_exists(tmp_path, functions, coun
 
 def test_the_provers_own_class_uses_self(tmp_path):
     _, allocator = release(tmp_path, PROVER + "def is_even(self, n: Expr): return n % 2 == 0")
-    assert only_finding(allocator).help.startswith("write `self.statically_known_true(")
+    assert only_finding(allocator).help.startswith(
+        "write `n % 2 == 0 or self.statically_known_true("
+    )
 
 
 def test_the_prover_is_not_made_to_call_itself(tmp_path):

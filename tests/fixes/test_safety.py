@@ -48,11 +48,12 @@ USES = [
     ("return sv.size_hint(a // 4)", SAFE),
     ("return int(a // 4)", "a conversion"),
     ("return a // 4 == b", "compared by structure"),
-    ("return known(a // 4 > 8)", SAFE),
-    ("return known(a // 4 <= a)", "sympy may decide"),
-    ("return known((a + 3) // 4 > 0)", "sympy may decide"),
-    ("return sv.guard_or_true(sympy.Eq(a // 4, 2))", SAFE),
-    ("return sv.guard_or_true(sympy.Eq(a // 4, a + 1))", "sympy may decide"),
+    ("return known(a // 4 > 8)", "goes into a proof"),
+    ("return sv.statically_known_geq(-(-a // 4), 0)", "goes into a proof"),
+    ("return sv.statically_known_equals(a // 2, b)", "goes into a proof"),
+    ("sv.check_leq(0, a // 4)", "goes into a proof"),
+    ("return sv.guard_or_true(sympy.Eq(a // 4, 2))", "goes into a proof"),
+    ("return sv.guard_int(a // 4)", "is passed to `sv.guard_int`"),
     ("return max(a // 4, 1)", "no fix: the result reaches an ordering"),
     ("n = other.doprint(a // 4); return f'f({n})'", "is turned into text"),
     ("n = other.doprint(a // 4); return f'2 * {n}'", "no fix: the result is printed"),
@@ -81,38 +82,71 @@ OPERANDS = [
     ("return a // other", "may be zero or negative"),
     ("return a * other // 2", "may not be an integer"),
     ("return a // -2", "no fix: the replacement is wrong"),
-    ("return (a * b + 4) % 4 == 0", "is added to sympy's"),
+    ("return (a * b + 4) % 4 == 0", SAFE),
+    ("return a % (b + 1) == 0", "is added to sympy's"),
+    ("return sv.simplify(other().get_numel()) % 4 == 0", "cannot be kept"),
+    ("return known(sympy.And(sympy.Eq(a % 4, 0), b > 1))", "cannot be kept"),
     ("return (a + b) % 4 == 0", SAFE),
     ("return (a - b) % 4 == 0", "may be negative"),
     ("sizes = node.get_size(); return sizes[0] % 4 == 0", SAFE),
     ("sizes = node.get_size(); other(sizes); return sizes[0] % 4 == 0", "may be altered"),
     ("return (8 * a + 3) % 8", "no fix: sympy may reduce"),
 ]
+RUNS, LOST = "decides what code runs", "its outcome was not followed"
+EVEN = "if a % 8 == 0:; \to['EVEN'] = True; else:; \to['EVEN'] = False; "
 BRANCHES = [
-    ("if a % 8 == 0:; \treturn f'vector({a})'", SAFE),
-    ("if a % 8 == 0:; \treturn f'{a:d}'", "then pass the test and reach"),
     ("if a % 8 == 0:; \treturn 1; return None", SAFE),
-    ("if a % 8 != 0:; \treturn None; return int(a)", "reach `int(a)`"),
-    ("if a % 8 != 0:; \ta = 8; return int(a)", "reach `int(a)`"),
-    ("assert a % 8 == 0; return a >> 3", "reach `a >> 3`"),
-    ("if a % 8 == 0:; \traise ValueError", "straight to an error"),
-    ("if a % 8 == 0:; \treturn other(node)", "reach `other(node)`"),
-    ("if known(a % 8 == 0):; \treturn sympy.Integer(a)", "reach `sympy.Integer(a)`"),
-    ("if known(sympy.Eq(a % 8, 0)):; \treturn range(a)", "reach `range(a)`"),
-    ("if sv.statically_known_equals(a // 8, 2):; \treturn range(a)", "reach `range(a)`"),
-    ("return other[a % 8 == 0]", "its answer was not followed"),
-    ("o = {}; if a % 8 == 0:; \to['even'] = True; return other(o, int(a))", SAFE),
-    ("o = {}; if a % 8 == 0:; \to['even'] = True; return o.get('even') and int(a)", "then pass"),
+    ("return f'{a}: {8 if a % 8 == 0 else 1}'", SAFE),
+    ("m = 'mask'; if a % 8 == 0:; \tm = ''; return m + '!'", SAFE),
+    ("if a % 8:; \tk, m = 1, f'{a}'; else:; \tk, m = 8, ''; return f'{k}{m}'", SAFE),
+    ("return all(n % 8 == 0 for n in node.get_size())", SAFE),
+    ("return a % 8 == 0 and known(sympy.Eq(b, 4))", SAFE),
+    ("return a % 8 == 0 and b != 48", RUNS),
+    ("return a % 8 == 0 and other.flag", RUNS),
+    ("if a != 48:; \treturn a % 8 == 0", "may have let the wrong ones reach it"),
+    ("if a % 8 == 0:; \treturn f'int n = {a * a};'; return ''", RUNS),
+    ("if a % 8 == 0:; \treturn len(other); return 0", RUNS),
+    ("if a % 8 == 0:; \tother.update(); return 0", RUNS),
+    ("if a % 8 != 0:; \treturn None; return int(a)", RUNS),
+    ("if a % 8 != 0:; \tm = 1; return m", RUNS),
+    ("if a % 8 != 0:; \tother(); \treturn 1; return 8", RUNS),
+    ("while a % 8 == 0:; \ta = 1", RUNS),
+    ("assert a % 8 == 0", RUNS),
+    ("if a % 8 == 0:; \traise ValueError", RUNS),
+    ("if known(a % 8 == 0):; \treturn sympy.Integer(a)", RUNS),
+    ("if known(sympy.Eq(a % 8, 0)):; \treturn range(a)", RUNS),
+    ("w = 8 if a % 8 == 0 else None; return w and int(a)", RUNS),
+    ("return int('x' if a % 8 == 0 else '1')", LOST),
+    ("return other[a % 8 == 0]", LOST),
     ("return known(not (a % 8 == 0 and other))", "no fix: a proof here would stand inside"),
+]
+OPTIONS = [
+    (f"o = {{}}; {EVEN}return other(int(a), o.get('WIDE'), **o.copy())", SAFE),
+    (f"o = other; {EVEN}", LOST),
+    (f"o = {{}}; {EVEN}return o.get('EVEN') and int(a)", LOST),
+    (f"o = {{}}; p = o; {EVEN}return any(p.values()) and int(a)", LOST),
+    (f"o = {{}}; {EVEN}return other(**o).EVEN and int(a)", LOST),
+    (f"o = {{}}; {EVEN}for k in o:; \tother(o.pop(k))", LOST),
+    (f"o = {{}}; {EVEN}for k in o:; \tif k.startswith('x_'):; \t\tother(o.pop(k))", SAFE),
+    ("o = {}; if a % 8 == 0:; \to['EVEN'] = True; return o and int(a)", RUNS),
+]
+RECEIVERS = [
+    ("c = len(node.get_size()); return a % 8 == 0", SAFE),
+    ("other.close(); return a % 8 == 0", "may be unset"),
+    ("del other; return a % 8 == 0", "may be unset"),
+    ("for _ in other:; \tprint(a % 8 == 0)", "may be unset"),
 ]
 
 
-@pytest.mark.parametrize(("body", "expected"), [*USES, *ROUTES, *OPERANDS, *BRANCHES])
+@pytest.mark.parametrize(
+    ("body", "expected"), [*USES, *ROUTES, *OPERANDS, *BRANCHES, *OPTIONS, *RECEIVERS]
+)
 def test_within_a_function(tmp_path, body, expected):
     [found] = judged(tmp_path, body.replace("\t", "    "))
     assert_is(found, expected)
 
 
+LOADER = "class Loader:\n    def load(self, n): return ops.load('x', n)"
 BOX = "class Box:\n    def __init__(self, n):\n        self.n = n\n    def get(self):\n        "
 
 
@@ -127,22 +161,17 @@ BOX = "class Box:\n    def __init__(self, n):\n        self.n = n\n    def get(s
         ("def user(n): return ops.load('x', lower(n, 0))", "return a // 4", SAFE),
         ("def user(n): return str(lower(n, 0))", "return a // 4", "is turned into text"),
         ("def user(): return [lower]", "return a // 4", "callers that cannot all be found"),
-        (BOX + "return ops.load('x', self.n)", "Box(a // 4)", SAFE),
+        (BOX + "return ops.load('x', self.n)", "Box(a // 4)", "is passed to `Box`"),
         (BOX + "return f'{self.n}'", "Box(a // 4)", "is turned into text"),
-        (BOX + "return self.n, vars(self)", "Box(a // 4)", "is stored"),
-        ("def width(): return 8", "if a % 8 == 0: return width()", SAFE),
-        (
-            "def width(n): return int(n.get_numel())",
-            "if a % 8 == 0: return width(node)",
-            "reach `int(n.get_numel())`",
-        ),
+        (LOADER, "return Loader().load(a // 4)", "is passed to `Loader().load`"),
+        ("def user(o, name): return getattr(o, name)", "return a // 4", "cannot all be found"),
         ("def user(n): return lower(n, 0)", "return a % 8 == 0", SAFE),
-        (
-            "def user(n): return lower(n, 0) and int(n.get_numel())",
-            "return a % 8 == 0",
-            "reach `int(n.get_numel())`",
-        ),
-        ("def user(n): lower(n, 0)", "return 8 if a % 8 == 0 else 1", "other code may act"),
+        ("def user(n): return lower(n, 0) and int(n.get_numel())", "return a % 8 == 0", RUNS),
+        ("def user(n): print(lower(n, 0))", "return 8 if a % 8 == 0 else 1", SAFE),
+        ("def user(n): return 1 / lower(n, 0)", "return 0 if a % 8 == 0 else 1", LOST),
+        ("def emit(o): return o.get('WIDE')", f"o = {{}}; {EVEN}emit(o)", SAFE),
+        ("def emit(o): return any(o.values())", f"o = {{}}; {EVEN}emit(o)", LOST),
+        ("def emit(EVEN): return EVEN", f"o = {{}}; {EVEN}emit(**o)", LOST),
         (
             "def holds(claim): return V.graph.sizevars.statically_known_true(claim)",
             "return holds(a % 8 == 0)",
@@ -151,13 +180,43 @@ BOX = "class Box:\n    def __init__(self, n):\n        self.n = n\n    def get(s
     ],
 )
 def test_across_functions(tmp_path, beside, body, expected):
-    [found] = judged(tmp_path, body, beside)
+    [found] = judged(tmp_path, body.replace("\t", "    "), beside)
+    assert_is(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("return ops.load('x', node.get_numel() // 4)", SAFE),
+        ("return node.get_numel() // 4", "callers that cannot all be found"),
+        ("self.rows = node.get_numel() // 4; ops.load('x', self.rows)", "is stored"),
+        ("self.load(node.get_numel() // 4)", "is passed to `self.load`"),
+    ],
+)
+def test_an_override_or_a_computed_name_may_reach_any_member(tmp_path, line, expected):
+    [found] = judged(tmp_path, "pass", f"{LOADER}\n    def plan(self, node): {line}")
+    assert_is(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("divisor", "use", "expected"),
+    [(4, "return q", SAFE), (4, "print(q); return q", "meets the quotient"), (8, "print(q)", SAFE)],
+)
+def test_quotients_that_leave_their_functions_may_meet(tmp_path, divisor, use, expected):
+    beside = f"def rows(node): q = node.get_size()[0] // {divisor}; {use}"
+    _, found = judged(tmp_path, "return ir.FixedLayout(0, 0, [a // 4])", beside)
     assert_is(found, expected)
 
 
 @pytest.mark.parametrize(
     ("test", "fixed"),
     [
+        ("a % 8 == 0", "a % 8 == 0 or PROVE(sympy.Eq(Mod(a, 8), 0))"),
+        ("known(a % 8 == 0)", "a % 8 == 0 or PROVE(sympy.Eq(Mod(a, 8), 0))"),
+        (
+            "known(sympy.Eq(sympy.Mod(a, 8), 0))",
+            "known(sympy.Eq(sympy.Mod(a, 8), 0)) or PROVE(sympy.Eq(Mod(a, 8), 0))",
+        ),
         ("a % b == 0", "a % b == 0 or PROVE(sympy.Eq(Mod(a, b), 0))"),
         ("a % b != 0 or other", "(a % b != 0 and not PROVE(sympy.Eq(Mod(a, b), 0))) or other"),
         ("a % 8 == 3", "a % 8 == 3 or PROVE(sympy.Eq(Mod(a, 8), 3))"),
@@ -175,42 +234,11 @@ def test_what_sympy_could_fold_is_kept_and_not_reported_again(tmp_path, test, fi
     assert result.findings == ()
 
 
-CLASSES = """
-class Caller: ...
-class Extern(Caller):
-    label = ""
-    late: int
-    def run(self): ...
-class Choice:
-    def run(self, argument): ...
-    def bind(self): return Extern()
-"""
-
-
-@pytest.mark.parametrize(
-    ("branch", "expected"),
-    [
-        ("return c.label", SAFE),
-        ("return f'{c}'", SAFE),
-        ("return c.label.upper()", "a member of the value"),
-        ("c.label = 1", "has no such `label`"),
-        ("return c.late", "has no such `late`"),
-        ("return c.run(1)", "has no such `run`"),
-        ("return alias.bind()", "has no such `bind`"),
-        ("return len(c)", "may need `Choice`"),
-    ],
-)
-def test_a_dead_branch_must_suit_the_intended_class(tmp_path, branch, expected):
-    function = f"def pick(c: Caller):\n    alias = c\n    if isinstance(c, Choice): {branch}\n"
-    [finding] = harness.check(harness.write_tree(tmp_path, {"a.py": CLASSES + function})).findings
-    assert_is(verdict(finding), expected)
-
-
 def test_a_call_keeps_its_last_comma(tmp_path):
     call = "sympy.Mod(\n    a,\n    8,\n)"
-    paths = harness.write_tree(tmp_path, {"a.py": source(f"return known(sympy.Eq({call}, 0))")})
-    [change] = harness.fix(paths, harness.analysis(CODES)).changes
-    assert change.after.endswith(b"sympy.Eq(Mod(\n        a,\n        8,\n    ), 0))\n")
+    paths = harness.write_tree(tmp_path, {"a.py": source(f"return other({call})")})
+    [change] = harness.fix(paths, harness.analysis(CODES), unsafe=True).changes
+    assert change.after.endswith(b"other(Mod(\n        a,\n        8,\n    ))\n")
 
 
 def test_a_profile_can_say_that_no_fix_is_safe(project):

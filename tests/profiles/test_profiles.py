@@ -85,8 +85,8 @@ def test_another_compiler_by_settings_alone(tmp_path):
 
 
                 def tiles(array):
-                    context.current.solver.note(array)
-                    return array.shape[0] // 4 if array.volume() % 4 == 0 else None
+                    solver = context.current.solver
+                    return solver, array.shape[0] // 4, array.volume() % 4 == 0
             """,
             "loopy/__init__.py": "",
             "loopy/context.py": "current = None",
@@ -115,7 +115,7 @@ def test_another_compiler_by_settings_alone(tmp_path):
     assert change.path == user
     assert "from .api import int_floor, int_mod\n" in change.after.decode()
     assert (
-        "int_floor(array.shape[0], 4) if "
+        "int_floor(array.shape[0], 4), array.volume() % 4 == 0 or "
         "context.current.solver.holds(sympy.Eq(int_mod(array.volume(), 4), 0))"
     ) in change.after.decode()
 

@@ -59,9 +59,14 @@ The fix names the intended class, and so a dead branch starts to run. It is safe
 is shown:
 
 - The wrong class constructs exactly one class that fits the value's type.
-- That class is defined on every path, in a module that is loaded anyway.
+- That class is defined before the test can run, in a module that is loaded anyway.
 - No other test in the function would lose values to this one.
-- Each use of a value that passes was followed, and suits the new class.
+- The test is a whole condition, and leads straight to a `return` of the answer, a constant, the
+  value, or data that every instance of the class has. The `return` may be of a list that the test
+  filters, or of its first item.
+- Nothing in the tree calls the function, and it is no method. Or it has no effects and picks one
+  item of a list, as it does with `items[0]` or `min(items)` when none passes, and its callers use
+  only members that the intended class shares with the list's class.
 
 It is unsafe otherwise, and when the class was chosen for its similar name alone. There is no fix
 where the function already tests the value for the intended class.

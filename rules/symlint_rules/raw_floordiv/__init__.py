@@ -30,11 +30,15 @@ quotient, is ordered less often, raises on zero, and makes a `sympy.Integer` of 
 So the fix is safe only if all of this is shown:
 
 - Both operands are integers, and the divisor is a number above zero.
-- Every use of the result ends in a prover, a guard, a hint, a layout or an index, or in a return
-  that nothing in the tree receives. Uses are followed through variables, arithmetic, containers,
-  attributes, calls and returns, in any file.
-- No proof that it reaches is one that sympy alone may decide, such as `n // 4 <= n`.
-- Each other quotient that it meets has a safe fix too, and is fixed with it.
+- Every use of the result ends in a hint, a layout or an index, or in a return that nothing in the
+  tree receives. Uses are followed through variables, arithmetic, containers, and the calls and
+  returns of plain functions, in any file.
+- It is not stored in an attribute, passed to a method or returned from one, since an override or a
+  computed name may take it from there.
+- It reaches no prover and no guard. These may rest on what is known of sympy's quotient alone, such
+  as `n // 4 <= n` or a fact that another file has recorded.
+- Each other quotient that it may meet has a safe fix too, and is fixed with it. That includes one
+  that may have the same divisor: in its function, or in its file if both leave their functions.
 
 Otherwise it is unsafe, and the reason names the use. There is no fix for a negated divisor, a
 fractional operand, a helper, a result that is put in order outside a prover, or one whose printed

@@ -120,6 +120,13 @@ def require_repeatable(model: Model, fixer: Fixer, *operands: Code) -> None:
             fixer.impossible(f"the comment within {quote(node)} would be written twice")
 
 
+def can_repeat(model: Model, *operands: ast.expr) -> bool:
+    """Whether `require_repeatable` would let them pass."""
+    lines = (line for node in operands for line in range(node.lineno, node.end_lineno or 0))
+    has_comment = any(map(model.context.module.source.comment_on, lines))
+    return not has_comment and all(_is_repeatable(model, node) for node in operands)
+
+
 def _is_repeatable(model: Model, node: ast.AST) -> bool:
     """Names, numbers, arithmetic, and calls that the profile describes, such as `x.get_size()`."""
     cx = model.context

@@ -3,14 +3,18 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from symlint.analysis.destinations import follow, result_of
 from symlint.analysis.origins import operation_at, origins_of
 from symlint.analysis.references import Site
+from symlint.analysis.trail import Ending
+from symlint.analysis.uses import values_of
 from symlint.inference import types as t
 from symlint.inference.context import Context
-from symlint.model import Model, Sink
+from symlint.model import Model
 from symlint.syntax.nodes import integer_literal
 from symlint_rules.shared import takers
 from symlint_rules.shared.division import Division
+from symlint_rules.shared.quotient_uses import Form, QuotientUses
 
 _SYMPYS_OWN = ("floor", "ceiling", "Mod")
 
@@ -73,40 +77,40 @@ def _is_plain(site: Site) -> bool:
     )
 
 
-def alike(model: Model, division: Division, operator: type[ast.operator]) -> Iterator[Site]:
-    """Those of the file whose results may meet this one's inside the compiler.
+def alike(model: Model, division: Division) -> Iterator[Site]:
+    """The file's quotients that may have the same divisor, and meet this one in the compiler.
 
-    One records a fact and the other asks for it, or the function computes one quotient twice.
+    They are in the same function, or both results leave their functions, as two layouts do.
     """
     cx, outline = model.context, model.context.outline
-    own, is_quotient = site_of(cx, division.node), operator is ast.FloorDiv
-    proofs = _proofs(model, division.node)
+    own, divisors = site_of(cx, division.node), _numbers(cx, division.divisor)
     nodes: list[ast.expr | ast.AugAssign] = [
-        *outline.with_operator(ast.BinOp, operator),
-        *outline.with_operator(ast.AugAssign, operator),
-        *(c for c in outline.calls("Mod") if not is_quotient and model.calls(c, "sympy.Mod")),
+        *outline.with_operator(ast.BinOp, ast.FloorDiv),
+        *outline.with_operator(ast.AugAssign, ast.FloorDiv),
+        *outline.calls("divmod"),
+        *outline.calls("floor"),
     ]
     for node in nodes:
         site, operands = site_of(cx, node), model.operands(node)
-        if site == own or len(operands) != 2:
+        if len(operands) == 1:
+            operands = model.operands(operands[0])  # `floor(a / b)`
+        if site == own or len(operands) != 2 or not _is_raw_division(site):
             continue
-        divisors = set(map(integer_literal, (operands[1], division.divisor)))
-        is_repeated = is_quotient and _spelled(*operands) == _spelled(*division[1:3])
-        if is_repeated and site.scope.owner is own.scope.owner:
+        theirs = _numbers(cx, operands[1])
+        if (None in divisors | theirs or divisors & theirs) and (
+            site.scope.owner is own.scope.owner
+            or (_leaves(cx, node) and _leaves(cx, division.node))
+        ):
             yield site
-        elif proofs and (len(divisors) == 1 or None in divisors):
-            theirs = _proofs(model, node)
-            if theirs and any(takers.records_a_fact(cx, call) for call in proofs + theirs):
-                yield from filter(_is_raw_division, [site])
 
 
-def _spelled(*operands: ast.expr) -> list[str]:
-    return list(map(ast.unparse, operands))
+def _numbers(cx: Context, divisor: ast.expr) -> set[int | None]:
+    """None stands for any that is not written out."""
+    return set(map(integer_literal, values_of(cx, divisor)))
 
 
-def _proofs(model: Model, node: ast.AST) -> list[ast.Call]:
-    """The calls of provers and guards that a value reaches within its function."""
-    uses = model.uses(node)
-    relations = (use.site for use in uses if use.sink is Sink.RELATION)
-    uses += [use for relation in relations for use in model.uses(relation)]
-    return [use.site for use in uses if use.role and isinstance(use.site, ast.Call)]
+def _leaves(cx: Context, division: ast.expr | ast.AugAssign) -> bool:
+    ends = follow(result_of(cx, division), QuotientUses(), is_local=True)
+    return any(
+        how in (Ending.LEAVES, Ending.STORED) or carrier.form is Form.HELD for carrier, how in ends
+    )

@@ -16,13 +16,12 @@ from symlint_rules.shared import takers
 from symlint_rules.shared.harms import gives_text
 from symlint_rules.shared.operands import proved
 
-_ORDERINGS = ("Lt", "Le", "Gt", "Ge", "Ne")
+_RELATIONS = ("Eq", "Lt", "Le", "Gt", "Ge", "Ne")
 
 
 class Form(Enum):
     MIXED = auto()  # added to or multiplied by something unknown, which must be shown a number
     RELATION = auto()
-    EQUATION = auto()  # that sympy may have refuted, which matters to a guard alone
     HELD = auto()  # inside an object of the compiler, such as a layout
 
 
@@ -30,18 +29,15 @@ class Form(Enum):
 class QuotientUses:
     """Says where a quotient goes on from each use, for `follow`, and notes what it meets."""
 
-    divides_a_sum: bool
     companions: list[Site] = field(default_factory=list)
-    """The other operands of the arithmetic and of the proofs that it takes part in."""
-    lost_proofs: list[Site] = field(default_factory=list)
-    """Where it is related to something, in a way that sympy alone may have decided."""
+    """The other operands of the arithmetic that it takes part in."""
     proofs: list[Site] = field(default_factory=list)
-    """The calls of provers that it reaches, which may come to hold for more sizes."""
+    """The calls of provers and guards that it reaches."""
 
     def __call__(self, carrier: Carrier) -> Moves | None:
         if carrier.form is Form.HELD:
             return _held(carrier)
-        if carrier.form in (Form.RELATION, Form.EQUATION):
+        if carrier.form is Form.RELATION:
             return self._relation(carrier)
         if carrier.call:
             return self._argument(carrier, carrier.call)
@@ -52,8 +48,7 @@ class QuotientUses:
         match parent:
             case ast.UnaryOp(ast.USub() | ast.UAdd()):
                 return [carrier.to(parent)]
-            case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]):
-                self._order(carrier, [left, right])
+            case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
                 return [carrier.becomes(parent, Form.RELATION)]
             case ast.BinOp(left, operator, right) | ast.AugAssign(left, operator, right):
                 other = Site(cx, right if node is left else left)
@@ -86,17 +81,13 @@ class QuotientUses:
             return []
         if takers.is_listed(cx, call, profile.holders):
             return [carrier.becomes(call, Form.HELD)]
-        if role or name in ("Eq", *_ORDERINGS):
+        if role or name in _RELATIONS:
             if carrier.slots or (role and role.takes_relation):
                 return [End(carrier)]
-            if role is Role.OPERAND or name in _ORDERINGS:
-                self._order(carrier, arguments)
-            self.companions += others
             if role:
-                self.proofs += [Site(cx, call)] * (not takers.records_a_fact(cx, call))
+                self.proofs.append(Site(cx, call))
                 return onward
-            is_refutable = name == "Eq" and self._sympy_may_decide(carrier, arguments)
-            return [carrier.becomes(call, Form.EQUATION if is_refutable else Form.RELATION)]
+            return [carrier.becomes(call, Form.RELATION)]
         if is_carried or cx.callee_at(call.func).builtin == "sum":
             self.companions += [*others, *[carrier.site] * bool(carrier.slots)]
             return [carrier.becomes(call, carrier.form)]
@@ -107,24 +98,11 @@ class QuotientUses:
             return [carrier.to(call) if is_dividend else End(carrier)]
         return [End(carrier)] if gives_text(cx, call) else None
 
-    def _order(self, carrier: Carrier, sides: list[ast.expr]) -> None:
-        if self._sympy_may_decide(carrier, sides):
-            self.lost_proofs.append(carrier.site)
-
-    def _sympy_may_decide(self, carrier: Carrier, sides: list[ast.expr]) -> bool:
-        """sympy knows that `n // 4 <= n` and that `(n + 3) // 4 > 0`. A prover may not."""
-        others = [Value(carrier.cx.type_of(side)) for side in sides if side is not carrier.node]
-        is_mixed = any(not proved(site).is_concrete for site in self.companions)
-        return self.divides_a_sum or is_mixed or not all(other.is_concrete for other in others)
-
     def _relation(self, carrier: Carrier) -> Moves | None:
         cx, call, parent = carrier.cx, carrier.call, carrier.parent
         role = takers.role_of(cx, call) if call and not carrier.slots else None
-        if call and role is Role.PROVER:
+        if call and role in (Role.PROVER, Role.GUARD):
             self.proofs.append(Site(cx, call))
-            return []
-        if role is Role.GUARD:
-            self.lost_proofs += [carrier.site] * (carrier.form is Form.EQUATION)
             return []
         if call and not carrier.slots and takers.sympy_name(cx, call) in ("And", "Or"):
             return [carrier.to(call)]

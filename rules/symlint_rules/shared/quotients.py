@@ -18,7 +18,6 @@ from symlint.model import Model
 from symlint.profiles.names import Reference
 from symlint.syntax.nodes import string_literal
 from symlint_rules.shared import operands, partners
-from symlint_rules.shared.branches import judge_branch
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import Harm, describe, harm_at, place_of
 from symlint_rules.shared.operands import Doubt, proved
@@ -31,7 +30,7 @@ _BINDS_AFTER = re.compile(r"\s*(?:\*\*|\.\w|\[)")
 
 def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Reference) -> cst.Call:
     cx, dividend, divisor = model.context, division.dividend, division.divisor
-    uses = QuotientUses(operands.has_operation(model, dividend, ast.Add, ast.Sub))
+    uses = QuotientUses()
     # The likeliest harm comes first, and that is in the uses.
     operands.record(fixer, _doubts_about_uses(model, division, uses, floor_div.name))
     operands.record(fixer, operands.doubts_about_types(model, division))
@@ -51,15 +50,13 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
     if fixer.is_safe:
         _join_partners(model, fixer, division, uses)
-    for proof in uses.proofs:
-        judge_branch(cx, fixer, proof)
     return fixer.call(floor_div, dividend, divisor)
 
 
 def _join_partners(model: Model, fixer: Fixer, division: Division, uses: QuotientUses) -> None:
     """Quotients that meet are fixed together, or not at all."""
     cx = model.context
-    for site in (*partners.among(uses.companions), *partners.alike(model, division, ast.FloorDiv)):
+    for site in (*partners.among(uses.companions), *partners.alike(model, division)):
         node = partners.whole(site)
         if node is division.node:
             continue
@@ -91,10 +88,10 @@ def _doubts_about_uses(
                 ends.append(end)
                 break  # One harm is enough, and each further one may cost a file.
     yield from _described(cx, ends, name)
-    for site in uses.lost_proofs[:1]:
+    for site in uses.proofs[:1]:
         yield Doubt(
-            f"the result goes into a proof on {place_of(cx, site)} that sympy may decide for its "
-            f"own quotient and not for `{name}`"
+            f"the result goes into a proof on {place_of(cx, site)}, which may rest on what sympy "
+            f"or a recorded fact knows of sympy's own quotient and not of `{name}`"
         )
     sides = (proved(Site(cx, side)) for side in (division.dividend, division.divisor))
     if not (is_taken or division.gives_sympy or any(side.is_sympy for side in sides)):

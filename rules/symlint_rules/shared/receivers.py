@@ -3,29 +3,36 @@
 import ast
 from collections.abc import Iterator
 
+from symlint.analysis.uses import values_of
 from symlint.inference.context import Context
 from symlint.profiles.names import Reference
 from symlint.syntax.nodes import Comprehension, Definition, children_of, last_name, walk_own
+from symlint_rules.shared import takers
 
 _CONSUMING = frozenset({"any", "all", "sum", "list", "tuple"})
+_PLAIN_BUILTINS = frozenset({"len", "isinstance", "int", "bool", "abs", "range"})
+_PLAIN_STATEMENTS = (
+    *(ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Assert, ast.Pass),
+    *(ast.If, ast.While, ast.Try, ast.Return, ast.Raise, ast.Break, ast.Continue),
+)
 
 
 def has_been_used(cx: Context, node: ast.expr, method: Reference) -> bool:
     """Whether the method's receiver was reached on every path to `node`, in the same call.
 
-    A `with` may have replaced it since, and so may whoever runs while the function is suspended.
+    Any other code may take it away, so only what the profile describes may have run since.
     """
     scope = cx.locator.scope_around(node)
     receiver = method.dotted.rpartition(".")[0]
     wanted, last = cx.resolver.canonical(receiver), receiver.rpartition(".")[2]
     return any(
         last_name(part) == last and cx.resolver.qualified_name(scope, part) == wanted
-        for earlier in _run_before(cx, node, method.name)
+        for earlier in _run_before(cx, node)
         for part in _always_evaluated(earlier)
     )
 
 
-def _run_before(cx: Context, node: ast.AST, holder: str) -> Iterator[ast.AST]:
+def _run_before(cx: Context, node: ast.AST) -> Iterator[ast.AST]:
     """The code that has run, or that runs with `node` in any case. The nearest comes first."""
     yield node
     for parent in cx.outline.ancestors(node):
@@ -34,13 +41,15 @@ def _run_before(cx: Context, node: ast.AST, holder: str) -> Iterator[ast.AST]:
         if isinstance(node, ast.stmt):
             block = next(b for b in vars(parent).values() if isinstance(b, list) and node in b)
             for earlier in reversed(block[: block.index(node)]):
-                if _may_swap(earlier, holder):
+                if _may_swap(cx, earlier):
                     return
                 yield earlier
         if isinstance(parent, Definition | ast.Module | ast.With | ast.AsyncWith):
             return
-        is_repeated = isinstance(parent, ast.For | ast.AsyncFor | ast.While | ast.Try)
-        if (is_repeated and _may_swap(parent, holder)) or _swaps_beside(parent, node, holder):
+        is_repeated = isinstance(
+            parent, ast.For | ast.AsyncFor | ast.While | ast.Try | Comprehension
+        )
+        if (is_repeated and _may_swap(cx, parent)) or _swaps_beside(cx, parent, node):
             return
         yield parent
         node = parent
@@ -51,20 +60,41 @@ def _is_lazy(cx: Context, node: ast.AST) -> bool:
     return isinstance(node, ast.GeneratorExp) and last_name(consumer or node) not in _CONSUMING
 
 
-def _may_swap(node: ast.AST, holder: str) -> bool:
-    """`yield`, `await`, or a call on what holds the receiver, such as `V.set_graph_handler(g)`."""
-    for part in (node, *walk_own(node)):
-        match part:
-            case ast.Call(ast.Attribute(owner)) if last_name(owner) == holder:
-                return True
-            case ast.Yield() | ast.YieldFrom() | ast.Await():
-                return True
-    return False
+def _may_swap(cx: Context, node: ast.AST) -> bool:
+    return not all(_runs_no_other_code(cx, part) for part in (node, *walk_own(node)))
 
 
-def _swaps_beside(parent: ast.AST, node: ast.AST, holder: str) -> bool:
+def _runs_no_other_code(cx: Context, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(callee):
+            return bool(
+                cx.callee_at(callee).builtin in _PLAIN_BUILTINS
+                or (cx.callee_at(callee).builtin in _CONSUMING and _is_written_out(node))
+                or cx.callee_at(callee).fact(cx.profile.returns)
+                or takers.role_of(cx, node)
+                or takers.is_consumer(cx, node)
+            )
+        case ast.For(iter=items) | ast.comprehension(iter=items):
+            # A generator runs on between the rounds.
+            return all(
+                isinstance(value, ast.List | ast.Tuple | ast.ListComp | ast.Call)
+                and _runs_no_other_code(cx, value)
+                for value in values_of(cx, items)
+            )
+        case ast.Attribute(ctx=context):
+            return isinstance(context, ast.Load)
+        case ast.stmt():
+            return isinstance(node, _PLAIN_STATEMENTS)
+    return not isinstance(node, ast.Yield | ast.YieldFrom | ast.Await)
+
+
+def _is_written_out(call: ast.Call) -> bool:
+    return all(isinstance(argument, Comprehension | ast.List) for argument in call.args)
+
+
+def _swaps_beside(cx: Context, parent: ast.AST, node: ast.AST) -> bool:
     parts = (part for part in children_of(parent) if isinstance(part, ast.expr))
-    return any(_may_swap(part, holder) for part in parts if part is not node)
+    return any(_may_swap(cx, part) for part in parts if part is not node)
 
 
 def _always_evaluated(node: ast.AST) -> Iterator[ast.AST]:

@@ -18,7 +18,7 @@ from symlint.profiles.names import Reference
 from symlint.syntax.flow import Binding
 from symlint.syntax.nodes import FunctionNode, integer_literal, walk
 from symlint.syntax.reaching import reaching
-from symlint_rules.shared import operands, partners, takers
+from symlint_rules.shared import operands, takers
 from symlint_rules.shared.branches import judge_branch
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import describe, place_of
@@ -26,6 +26,7 @@ from symlint_rules.shared.operands import proved
 from symlint_rules.shared.provers import Prover
 
 EQ = Reference("sympy", "Eq")
+NOT_KEPT = "sympy's own answer cannot be kept here, and a size may hold what sympy alone folds"
 _ABS, _SYMPY_ABS = Reference("builtins", "abs"), Reference("sympy", "Abs")
 
 
@@ -61,7 +62,7 @@ class _ZeroProofs:
 
 def rewrite(model: Model, fixer: Fixer, division: Division, target: Code) -> Fixer:
     """Fix a remainder that is not compared with `==`."""
-    cx, mod, proofs = model.context, _mod(model), _ZeroProofs()
+    cx, proofs = model.context, _ZeroProofs()
     start = result_of(cx, division.node)
     end = next(follow(start, proofs, is_local=True), None)
     if end and end.how is Ending.LEAVES and not end.carrier.call:
@@ -70,9 +71,6 @@ def rewrite(model: Model, fixer: Fixer, division: Division, target: Code) -> Fix
         reason = _reason(model, end) if end else "the result is not used"
         fixer.unsafe(reason)
         return operands.in_place(model, fixer, target, value(model, fixer, division))
-    for partner in partners.alike(model, division, ast.Mod):
-        where = f"{quote(partner.node)} on {place_of(cx, partner)}"
-        fixer.unsafe(f"the proof may rest on what {where} records, which is not `{mod.name}`")
     _rewrite_under_proof(model, fixer, division, target, _sole_call(model, division, proofs))
     for site in proofs.calls:
         judge_branch(cx, fixer, site)
@@ -85,10 +83,15 @@ def _rewrite_under_proof(
     """`call` is the one proof about the remainder, which may give way to a stronger one."""
     cx = model.context
     prover = Prover(model, fixer, call, call) if call else None
-    if call and prover and may_fold_to_zero(model, division):
+    if call and prover and keeps_sympys(model, division, call.func):
         operands.require_repeatable(model, fixer, call.func)
+        parts = (part for side in division[1:3] for part in walk(side))
+        is_later = call not in cx.outline.ancestors(division.node)
+        if is_later and any(isinstance(part, ast.Attribute | ast.Subscript) for part in parts):
+            fixer.unsafe("an operand is read again at the proof, and may have changed by then")
         proof = divisibility(model, fixer, division, prover)
         return fixer.replace(call, both(model, fixer, [division], call, proof, negated=False))
+    fixer.unsafe(NOT_KEPT)
     if call and prover and prover.knows_multiples and call in cx.outline.ancestors(division.node):
         for part in walk(call):
             if isinstance(part, ast.Call) and takers.sympy_name(cx, part) == "Eq":
@@ -201,7 +204,8 @@ def both(
     """`test or proof`, which keeps sympy's answer. Where `test` denies it, `test and not proof`."""
     for division in divisions:
         operands.require_repeatable(model, fixer, division.dividend, division.divisor)
-    fixer.unsafe("the compiler's proof is added to sympy's, which takes longer")
+        if not model.value(division.divisor).is_concrete:
+            fixer.unsafe("the compiler's proof is added to sympy's, which takes longer")
     if negated:
         return cst.BooleanOperation(
             fixer.keep(test), cst.And(), cst.UnaryOperation(cst.Not(), proof)
@@ -217,14 +221,23 @@ def _judge_operands(model: Model, fixer: Fixer, division: Division, *, needs_siz
 
 
 def _require_no_lost_zero(model: Model, fixer: Fixer, division: Division) -> None:
-    if may_fold_to_zero(model, division):
+    if _may_fold_to_zero(model, division):
         reason = f"sympy may find this to be zero by factoring, and `{_mod(model).name}` does not"
         # A divisor of which nothing is known is most often a block size.
         is_likely = model.value(division.divisor).may_be_symbolic or _is_involved(model, division)
         (fixer.impossible if is_likely else fixer.unsafe)(reason)
 
 
-def may_fold_to_zero(model: Model, division: Division) -> bool:
+def keeps_sympys(model: Model, division: Division, *repeated: ast.expr) -> bool:
+    """Whether the old test stays beside the proof. It does wherever it can be written twice.
+
+    Even a plain size may hold what sympy alone folds, such as `n * (2*n + 2)`.
+    """
+    parts = division.dividend, division.divisor, *repeated
+    return operands.can_repeat(model, *parts) or _may_fold_to_zero(model, division)
+
+
+def _may_fold_to_zero(model: Model, division: Division) -> bool:
     """Whether sympy may find a zero that the compiler's remainder misses, as in `(x*x - x) % x`."""
     return not model.value(division.divisor).is_concrete or _is_involved(model, division)
 

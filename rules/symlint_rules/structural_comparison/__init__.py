@@ -34,25 +34,31 @@ from torch.utils._sympy.functions import Mod
 
 def needs_mask(query):
     length = V.graph.sizevars.simplify(query.get_size()[2])
-    return not V.graph.sizevars.statically_known_true(Eq(Mod(length, 128), 0))
+    known = V.graph.sizevars.statically_known_true
+    return length % 128 != 0 and not known(Eq(Mod(length, 128), 0))
 ```
 
 ## Fix safety
-`!=` on a remainder becomes "not known to be equal", never "known to differ": a size of which
-nothing is known must keep its mask. The fix calls the strongest sound prover that the sources being
-read have, through `self` inside the prover's own class, and installs no guard. It is safe only if
-all of this is shown:
+The old test stays, as sympy folds some remainders that the prover does not, and the proof is added:
+`n % 8 == 0 or known(...)`. That is not reported again. `!=` on a remainder becomes "not known to be
+equal", never "known to differ": a size of which nothing is known must keep its mask. The fix calls
+the strongest sound prover that the sources being read have, through `self` inside the prover's own
+class, and installs no guard. It is safe only if all of this is shown:
 
-- The operands are as SYM102 needs them, and sympy would fold nothing that the proof misses.
+- The operands are as SYM102 needs them.
 - The prover's receiver (`V.graph.sizevars`), which exists only during compilation, has been used
-  on every path to the line.
-- The answer was followed to each test that it decides, and the code that then runs for symbolic
-  sizes uses them only in arithmetic, proofs, indices, layouts and plain text.
+  on every path to the line, and no call since then is unknown to the profile.
+- The answer, alone or joined with other such proofs, only chooses between constants: in a
+  conditional expression, or in an `if` whose two ways only assign variables, set the same options
+  or return. No other code starts to run for symbolic sizes.
+- The answer and those constants decide nothing further. They end in text, in a return that nothing
+  in the tree receives, or in an option: a key of the function's own dictionary that no Python code
+  of the tree asks for.
+- No test on the way to the line, in its function, compares a symbolic value by structure.
 
-It is unsafe under a call that installs guards or takes a `SymBool`, as a `!=` under a prover, and
-as a part of `sympy.And`, `Or` or `Not`. Where `%` may fold further, as in `(8*n + 3) % 8 == 3`, the
-old test stays and the proof is added with `or`. There is no fix where one proof would stand inside
-another.
+It is unsafe under a call that installs guards or takes a `SymBool`, as a `!=` under a prover, as a
+part of `sympy.And`, `Or` or `Not`, and for a remainder other than zero. There is no fix where one
+proof would stand inside another.
 
 ## References
 - [The flex attention slowdown, and its fix](https://github.com/pytorch/pytorch/pull/177051)

@@ -65,14 +65,17 @@ class _Rewriter:
         others = [side for side in test.sides if model.integer(side) != 0]
         self._against_zero = others[0] if len(others) == 1 else None
         self._keeps_sympys = any(
-            not self._against_zero or remainders.may_fold_to_zero(model, each) for each in self._raw
+            not self._against_zero or remainders.keeps_sympys(model, each, *test.sides)
+            for each in self._raw
         )
 
     def fix(self) -> Fixer:
         model, fixer, node = self._model, self._fixer, self._test.node
         cx = model.context
-        if self._on_remainder and not self._against_zero and not self._raw:
+        if self._on_remainder and not self._against_zero:
             fixer.unsafe("a remainder that is not zero is then proved too")
+        if self._raw and not self._keeps_sympys:
+            fixer.unsafe(remainders.NOT_KEPT)
         uses = model.uses(node)
         if uses and all(use.is_bare and is_connective(model, use.site) for use in uses):
             fixer.unsafe("the relation that it is part of is then no longer a constant")
