@@ -17,6 +17,7 @@ import sympy
 import harness
 
 HEADER = """\
+import contextlib
 import json
 import math
 
@@ -27,10 +28,16 @@ from torch._inductor.virtualized import V, ops
 from torch.utils._sympy.functions import FloorDiv, Mod
 
 BLOCK = 8
+
+
+def new_graph():
+    from torch._inductor.sizevars import SizeVarAllocator
+
+    return V.set_graph_handler(type("Graph", (), {"sizevars": SizeVarAllocator()}))
 """
 CODES = {"SYM101", "SYM102", "SYM103", "SYM105", "SYM201"}
 POINT = {"s": 48, "t": 10, "u": 13, "i": 5}
-"""What the symbols stand for. The compiler is told that 16 divides `s`, and no more."""
+"""What the symbols stand for. The compiler is told that 2, 4, 8 and 16 divide `s`, and no more."""
 INPUTS = [
     "(24, 6), 7, 4",
     "(0, 5), -7, -4",
@@ -43,6 +50,7 @@ INPUTS = [
     "(s * t + t, t), -s, -1",
     "(FloorDiv(t, 2), t + 1), FloorDiv(i, 2), -4",
     "(u, 8 * u + 3), u - 1, 16",
+    "(u, 2 * u + 2), i + 1, 4",
 ]
 
 
@@ -141,7 +149,9 @@ def _new_world():
 
     shapes = ShapeEnv()
     symbols = {name: shapes.create_symbol(POINT[name], ConstantSource(name)) for name in "st"}
-    shapes.evaluate_expr(sympy.Eq(Mod(symbols["s"], 16), 0))
+    # The prover does not conclude one of these from another.
+    for divisor in (2, 4, 8, 16):
+        shapes.evaluate_expr(sympy.Eq(Mod(symbols["s"], divisor), 0))
     unbacked = shapes.create_unbacked_symint()
     torch._check(unbacked >= 0)
     index = sympy.Symbol("i", integer=True, nonnegative=True)

@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 import harness
+from hazards import HAZARDS
 
 HEADER = """\
 import contextlib
@@ -206,6 +207,43 @@ def test_quotients_that_leave_their_functions_may_meet(tmp_path, divisor, use, e
     beside = f"def rows(node): q = node.get_size()[0] // {divisor}; {use}"
     _, found = judged(tmp_path, "return ir.FixedLayout(0, 0, [a // 4])", beside)
     assert_is(found, expected)
+
+
+@pytest.mark.parametrize("kind", HAZARDS)
+def test_a_known_hazard_gets_no_safe_fix(tmp_path, kind):
+    for code in HAZARDS[kind]:
+        paths = harness.write_tree(tmp_path, {"backend.py": HEADER + code})
+        findings = harness.check(paths, harness.analysis({*CODES, "SYM201"})).findings
+        assert findings, code
+        assert SAFE not in map(verdict, findings), code
+
+
+VISITOR = "class Visitor:\n    def visit(self, op, x): return str(getattr(self, 'on_' + op)(x))"
+ROWS = "class Rows(other.Visitor):\n    def on_rows(self, node): return node.get_numel() // 4"
+
+
+@pytest.mark.parametrize(
+    ("other", "code", "expected"),
+    [
+        (VISITOR, ROWS, "callers that cannot all be found"),
+        (
+            "def record(n): V.graph.sizevars.check(sympy.Eq(n // 4, 2))",
+            "def lower(node):\n    other.record(n := node.get_numel())\n"
+            "    return V.graph.sizevars.statically_known_equals(n // 4, 2)",
+            "goes into a proof",
+        ),
+        (
+            "from .backend import lower\ndef same(node, layout): return lower(node) == layout",
+            "def lower(node): return ir.FixedLayout(0, 0, [node.get_numel() // 4])",
+            "compared by structure on line 7 of `package.other`",
+        ),
+    ],
+)
+def test_what_another_file_does_counts(tmp_path, other, code, expected):
+    files = {"backend.py": f"{HEADER}from . import other\n{code}", "other.py": HEADER + other}
+    backend, *_ = harness.write_tree(tmp_path / "package", files | {"__init__.py": ""})
+    *_, finding = harness.check([backend], harness.analysis(CODES)).findings
+    assert_is(verdict(finding), expected)
 
 
 @pytest.mark.parametrize(

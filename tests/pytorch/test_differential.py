@@ -1,6 +1,6 @@
 """No safe fix makes a generated backend function worse under real torch.
 
-The run is seeded and short. `DIFFERENTIAL_MODULES=500` makes it longer, with a fresh seed.
+The run is seeded and short. `DIFFERENTIAL_MODULES=2000` makes it longer, with a fresh seed.
 """
 
 import os
@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from differential import compare
+from hazards import HAZARDS
 
 pytestmark = pytest.mark.torch
 
@@ -35,6 +36,7 @@ dividends = st.one_of(
         max_leaves=3,
     ),
     st.sampled_from(["(a * step)", "(a * 2.5)", "(a / 2)", "(a - a % 4)", "-index", "(a + 7)"]),
+    st.sampled_from(["(a * (2 * a + 2))", "(a + -a % 4)"]),
 )
 divisors = st.one_of(
     st.sampled_from(["4", "BLOCK", "16", "2"]),
@@ -58,6 +60,9 @@ PRELUDES = [
     f"if step > 3:\n    {SIZEVARS}.simplify(a)",
     f"try:\n    {SIZEVARS}.simplify(a)\nexcept AttributeError:\n    pass",
     "if b == 0:\n    return None",
+    f"{SIZEVARS}.check(sympy.Eq(a % 4, 0))",
+    "stack = contextlib.ExitStack()\nstack.enter_context(new_graph())\n"
+    f"{SIZEVARS}.simplify(a)\nstack.close()",
 ]
 # Each takes the value to the variable `x`. `@` makes a name unique in the module.
 ROUTES = [
@@ -72,6 +77,9 @@ ROUTES = [
     "def inner@():\n    return {}\nx = inner@()",
     "def same@(n):\n    return n\nx = same@({})",
     "class Box@:\n    def __init__(self, n):\n        self.n@ = n\nx = Box@({}).n@",
+    "class Base@:\n    def rows@(self):\n        return {}\nx = getattr(Base@(), 'rows' + '@')()",
+    "class Tile@:\n    def __init__(self):\n        self.n@ = {}\n        ops.load('x', self.n@)\n"
+    "x = '{{0.n@}}'.format(Tile@())",
     "x = {} if step else b",
     "x = sympy_product([b, {}])",
     "x = {} - a",
@@ -81,6 +89,9 @@ TAKEN = [
     "return ops.load('x', x)",
     "return ir.FlexibleLayout(node.get_device(), node.get_dtype(), [b, x])",
     f"return {SIZEVARS}.guard_int(x)",
+    f"return {SIZEVARS}.size_hint(x, fallback=64)",
+    f"return {SIZEVARS}.statically_known_geq(-x, 0)",
+    f"return {SIZEVARS}.check_leq(0, -x)",
     f"return {SIZEVARS}.statically_known_equals(x, 0)",
     f"return {SIZEVARS}.statically_known_equals(x, b)",
     f"return {SIZEVARS}.statically_known_equals(x, a // 4)",
@@ -126,6 +137,14 @@ TESTS = [
     "if {} != 0:\n    a = 16\nreturn a >> 1",
     "width = 16 if {} == 0 else 1\nreturn int(a) if width > 1 else 0",
     f"return {KNOWN}({{}} == 0) and range(a)",
+    "if {} == 0:\n    return f'int n = {{a * a}};'\nreturn ''",
+    "if {} == 0:\n    return 'tail' if a - 48 else 'none'\nreturn ''",
+    "if {} != 0:\n    mask = 'm'\nreturn '' if isinstance(a, int | sympy.Integer) else mask",
+    "return {} == 0 and a != 48",
+    "if a != 48:\n    return {} == 0\nreturn False",
+    "mask = 'm'\nif {} == 0:\n    mask = ''\nreturn f'load({{mask}})'",
+    "o = {{}}\nif {}:\n    o['E@'] = False\nelse:\n    o['E@'] = True\nreturn o",
+    "o = {{}}\np = o\no['E@'] = {} == 0\nreturn range(a) if any(p.values()) else 0",
 ]
 bodies = st.one_of(
     st.builds(
@@ -148,7 +167,8 @@ def module(functions):
     )
 
 
-modules = st.lists(st.tuples(st.sampled_from(PRELUDES), bodies), min_size=16, max_size=16)
+# They are small, since one unsafe quotient holds back the others of its file.
+modules = st.lists(st.tuples(st.sampled_from(PRELUDES), bodies), min_size=4, max_size=4)
 
 
 def test_no_safe_fix_does_harm():
@@ -156,7 +176,7 @@ def test_no_safe_fix_does_harm():
 
     @given(modules.map(module))
     @settings(
-        max_examples=MODULES or 20,
+        max_examples=MODULES or 80,
         derandomize=not MODULES,
         database=None,
         deadline=None,
@@ -169,7 +189,7 @@ def test_no_safe_fix_does_harm():
 
     check()
     print(f"{len(changed)} functions had a safe fix")
-    assert len(changed) >= 2 * (MODULES or 20)
+    assert len(changed) >= (MODULES or 80) // 2
 
 
 @pytest.mark.parametrize(
@@ -190,10 +210,18 @@ def test_the_comparison_sees_the_harm_that_makes_a_fix_unsafe(body, sign):
     assert sign in harm
 
 
+@pytest.mark.parametrize("kind", HAZARDS)
+def test_a_known_hazard_is_real_and_gets_no_safe_fix(kind):
+    for code in HAZARDS[kind]:
+        assert compare(code).changed == [], code
+        assert compare(code, unsafe=True).harm, code
+
+
 @pytest.mark.parametrize(
     "body",
     [
         "return a % b == 0",
+        "return node.get_numel() % 4 == 0",
         "return 'masked' if a % b else 'plain'",
         "return a % 8 == 3",
         "return a % 8 != 3",

@@ -51,9 +51,11 @@ def random_expression(rng, depth):
 def test_a_safe_fix_keeps_the_value(tmp_path, seed):
     rng = random.Random(seed)
     bodies = [f"return {random_expression(rng, 3)}" for _ in range(240)]
-    pairs, result = before_and_after(tmp_path, bodies)
-    assert result.changes[0].fixed > 25
-    for body, (old, new) in zip(bodies, pairs, strict=True):
+    fixed = 0
+    for body in bodies:
+        # Each has a file to itself, as one file's quotients are fixed together or not at all.
+        [(old, new)], result = before_and_after(tmp_path, [body])
+        fixed += sum(change.fixed for change in result.changes)
         symbolic = sympy.sympify(new(node(*SYMBOLS)))
         for _ in range(4):
             sizes = [rng.randint(1, 40) for _ in SYMBOLS]
@@ -61,6 +63,7 @@ def test_a_safe_fix_keeps_the_value(tmp_path, seed):
             assert new(node(*sizes)) == expected, (body, sizes)
             values = dict(zip(SYMBOLS, map(sympy.Integer, sizes), strict=True))
             assert symbolic.xreplace(values) == expected, (body, sizes)
+    assert fixed > 25
 
 
 def outcome(function, sizes, values):
