@@ -24,6 +24,7 @@ from runtime_check.process import BYTECODE_FOLDER
 from runtime_check.programs.inquiry import Inquiry
 from runtime_check.programs.laboratory import Laboratory
 from runtime_check.programs.pool import Pool
+from runtime_check.programs.scheduler import Scheduler
 from runtime_check.programs.store import Store, digests_of
 from runtime_check.progress import Progress
 from runtime_check.results import Assessment, Machine, Mode, Plan, ProgramResult, Run, Survey
@@ -64,24 +65,23 @@ def verify(options: Options) -> Run:
     elif options.base is not None:
         change = changes.from_revision(package, options.base)
     with _scratch(options.cache) as scratch:
-        with ThreadPoolExecutor(1) as thread:
+        with ThreadPoolExecutor(2) as threads:
             if options.cache:
-                digests = thread.submit(digests_of, package)
-            found = _survey(options, change, scratch)
+                digests = threads.submit(digests_of, package)
+            surveying = threads.submit(_survey, options, change, scratch)
+            change = change or changes.from_symlint(
+                package, select=options.select, unsafe=options.unsafe_fixes, jobs=options.jobs
+            )
+        found = surveying.result()
         mode = pick_mode(options.mode, found.machine, found.plans, corpus=bool(found.corpus))
         gpu = found.machine.gpu or "no GPU found"
         progress.say(f"mode {mode} ({gpu}), torch {found.machine.torch} in {package}")
         found = replace(found, plans=_with_devices(found.plans, options.devices, mode))
-        if change is None:
-            progress.say("linting torch")
-            change = changes.from_symlint(
-                package, select=options.select, unsafe=options.unsafe_fixes, jobs=options.jobs
-            )
         for warning in change.warnings:
             progress.say(f"warning: {warning}")
         progress.say(f"compiling before and after {change.description}")
         device = found.device if mode == "gpu" else {}
-        with contextlib.closing(Pool(change, scratch, options.jobs, device)) as pool:
+        with contextlib.closing(Pool(change, scratch, device)) as pool:
             sides = pool.overlay(UNCHANGED), pool.overlay(change.everything)
             limit = options.timeout or _SCENARIO_TIME_LIMIT
             setup = Setup(*sides, scratch, mode, options.jobs, limit, progress.say)
@@ -92,12 +92,10 @@ def verify(options: Options) -> Run:
                 store = Store(options.cache, change, digests.result(), _circumstances(found, mode))
             limit = options.timeout or _PROGRAM_TIME_LIMIT
             sources = _sources(found, mode)
-            lab = Laboratory(change, sources, mode, pool, store, progress, limit)
-            inquiry, regressed = Inquiry(lab), regressions(results)
-            inquiry.compare({name: why for name, why in regressed.items() if name in sources})
-            # A probe has no generated code by which to find the cause of its regression.
-            unexplained = not regressed.keys() <= sources.keys()
-            verified = inquiry.verified(nothing=unexplained) if options.wants_verified else None
+            scheduler = Scheduler(options.jobs, pool.start)
+            lab = Laboratory(change, sources, mode, scheduler, store, progress, limit)
+            inquiry = Inquiry(lab)
+            verified = inquiry.conduct(regressions(results), verifying=options.wants_verified)
             programs, edits = inquiry.results()
             programs += [
                 ProgramResult(name, Assessment("unavailable", ("it needs a GPU",)))

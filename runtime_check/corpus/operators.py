@@ -1,4 +1,4 @@
-"""Two programs for each operator that torch tests: a sample as it is, and one at round sizes."""
+"""For each operator that torch tests: a sample at round sizes, and for most one as it is."""
 
 import itertools
 import random
@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch._subclasses.fake_tensor import unset_fake_temporarily
 from torch.testing._internal import common_methods_invocations
+from torch.testing._internal.opinfo import core
 from torch.utils._pytree import tree_map, tree_map_only
 
 from runtime_check.calls import resizing
@@ -62,6 +63,12 @@ def _unseeded(operator: Any, *arguments: Any, **keywords: Any) -> Any:
     return operator(*arguments, **keywords)
 
 
+def _is_alike_at_any_size(operator: Any) -> bool:
+    """It works on each element by itself, calls a library, or only wraps another operator."""
+    kinds = (core.UnaryUfuncInfo, core.BinaryUfuncInfo, core.SpectralFuncInfo)
+    return isinstance(operator, kinds) or operator.name.startswith(("linalg.", "masked."))
+
+
 def _programs() -> Iterator[tuple[str, Builder]]:
     # Random operators are wrapped in a call that seeds the generator, which Dynamo cannot trace.
     common_methods_invocations.wrapper_set_seed = _unseeded
@@ -69,7 +76,8 @@ def _programs() -> Iterator[tuple[str, Builder]]:
         name = ".".join(filter(None, [operator.name, operator.variant_test_name]))
         # What these return is whatever the memory held.
         if "empty" not in name and "resize" not in name:
-            yield name, _builder(operator, is_round=False)
+            if not _is_alike_at_any_size(operator):
+                yield name, _builder(operator, is_round=False)
             yield f"{name}-round", _builder(operator, is_round=True)
 
 

@@ -1,16 +1,17 @@
 """The comparison of all programs, from the first compile to the edits that can be trusted."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from runtime_check.changes import unified_diff
 from runtime_check.changes.change_set import UNCHANGED, Variant
-from runtime_check.programs.assessor import Assessor, Pair, appearance
-from runtime_check.programs.blame import Causes, Observation, find_causes
-from runtime_check.programs.laboratory import Laboratory, Question
+from runtime_check.programs.assessor import Assessor
+from runtime_check.programs.cases import Case, Examiner
+from runtime_check.programs.laboratory import Laboratory, Question, Reply, appearance
 from runtime_check.programs.sightings import Sightings
-from runtime_check.programs.stability import repeats, unstable_among
 from runtime_check.results import (
     CHANGES,
     Assessment,
@@ -22,9 +23,9 @@ from runtime_check.results import (
 )
 from runtime_check.wording import listed
 
-_SAMPLED = {"gpu": 48, "codegen": 2}
+_SAMPLED = {"gpu": 24, "codegen": 2}
 _DIFFERENT: tuple[Change, ...] = ("worse", "better", "changed")
-_RECHECKED_PER_EDIT = 8
+_RECHECKED_PER_EDIT = 4
 
 
 class Inquiry:
@@ -32,30 +33,23 @@ class Inquiry:
         self._lab, self._change = lab, lab.change
         self._assessor = Assessor(lab)
         self._sightings = Sightings(lab.change.edits)
+        self._examiner = Examiner(lab, self._assessor, self._sightings)
         self._effects: dict[int, dict[str, Assessment]] = defaultdict(dict)
         self._assessments: dict[str, Assessment] = {}
 
-    def compare(self, regressions: Mapping[str, str]) -> None:
+    def conduct(self, regressions: Mapping[str, str], *, verifying: bool) -> Verified | None:
         """`regressions` has the reason for each program whose scenario already found it worse."""
-        whole, names = self._change.everything, list(self._lab.sources)
-        differing = self._generate_watching(names)
-        sample = self._sample(names)
-        # A stage waits for its workers to start, so each takes on all that can be asked by then.
-        questions = [each for name in sample for each in self._assessor.sampling(whole, name)]
-        questions += [each for name in differing for each in repeats(whole, name)]
-        self._lab.ask("repeating what differs, and running a sample", questions)
-        for name in sample:
-            self._note_reach(self._assessor.sampling(whole, name)[1])
-            if self._assessor.sample_fails(whole, name):
-                self._assessor.always_run.add(name)
-        self._look_ahead(whole, differing)
-        self._assessments = self._assess(whole, names)
-        for name, reason in regressions.items():
-            if self._assessments[name].change != "worse":
-                self._assessments[name] = replace(
-                    self._assessments[name], change="worse", reasons=(reason,)
-                )
-        self._blame(whole, self._assessments)
+
+        async def both() -> Verified | None:
+            # A thread waits on each busy worker, and others make the texts of variants.
+            threads = ThreadPoolExecutor(2 * self._lab.scheduler.size + 2)
+            asyncio.get_running_loop().set_default_executor(threads)
+            await self._compare(regressions)
+            # A probe has no generated code by which to find the cause of its regression.
+            is_explained = regressions.keys() <= self._assessments.keys()
+            return await self._verified(is_explained) if verifying else None
+
+        return asyncio.run(both())
 
     def warnings(self) -> list[str]:
         replies = self._lab.replies
@@ -73,19 +67,6 @@ class Inquiry:
             f"{listed(unwatched)} failed only while watched for the edits that run, so an edit "
             "that nothing else reaches is said never to have run."
         ]
-
-    def verified(self, *, nothing: bool = False) -> Verified:
-        """Drop edits until the rest, tried together, make nothing worse."""
-        whole = self._change.everything
-        tried = whole
-        chosen = UNCHANGED if nothing else self._harmless(whole, self._assessments)
-        while chosen and chosen != tried:
-            self._lab.progress.say(f"checking {len(chosen)} edits together for verified.diff")
-            assessments = self._assess(chosen, self._worth_rechecking(chosen))
-            worse = {name: each for name, each in assessments.items() if each.change == "worse"}
-            self._blame(chosen, worse)
-            tried, chosen = chosen, self._harmless(chosen, worse)
-        return Verified(len(chosen), self._change.diff(chosen))
 
     def results(self) -> tuple[list[ProgramResult], list[EditResult]]:
         edits = [
@@ -109,41 +90,91 @@ class Inquiry:
             programs.append(ProgramResult(name, assessment, causes, self._diff(name)))
         return programs, edits
 
-    def _generate_watching(self, names: Sequence[str]) -> list[str]:
-        """Returns the programs that differ."""
-        whole, replies = self._change.everything, self._lab.replies
-        watched = [Question("generate", whole, name, watched=True) for name in names]
-        unchanged = [Question("generate", UNCHANGED, name) for name in names]
-        self._lab.ask("generating code", unchanged + watched)
-        differing = []
-        for before, after in zip(unchanged, watched, strict=True):
-            self._note_reach(after)
-            # A difference is looked at again without the watching, which might have caused it.
-            if appearance(replies[before]) == appearance(replies[after]):
-                replies.setdefault(after._replace(watched=False), replies[after])
-            else:
-                differing.append(after.program)
-        return differing
+    async def _compare(self, regressions: Mapping[str, str]) -> None:
+        whole, names = self._change.everything, list(self._lab.sources)
 
-    def _sample(self, names: Sequence[str]) -> list[str]:
-        """The code that loads and launches kernels can break with no change to any of them."""
-        runnable = [
-            name
-            for name in names
-            if "text" in self._assessor.generated(UNCHANGED, name) and self._assessor.can_run(name)
-        ]
-        return _spread(runnable, _SAMPLED[self._lab.mode] if self._change.edits else 0)
+        async def first_look(name: str) -> Case:
+            await self._generate_watching(name)
+            return await self._examiner.case(whole, name, blaming=_DIFFERENT)
 
-    def _look_ahead(self, whole: Variant, differing: Sequence[str]) -> None:
-        """Find causes first, so that the whole change and its single edits run in one stage."""
-        passed_over = self._unstable(whole, differing).keys() | self._assessor.always_run
-        names = [
-            name for name in differing if name not in passed_over and self._differs(whole, name)
-        ]
-        causes = find_causes(
-            whole, {name: self._sightings.suspects(name) for name in names}, self._observe
+        # The programs of a large group are small, and seldom need a long search for a cause.
+        sizes = Counter(name.partition("/")[0] for name in names)
+        aimed_first = sorted(names, key=lambda name: sizes[name.partition("/")[0]])
+        stretches = _stretches(names, _SAMPLED[self._lab.mode] if self._change.edits else 0)
+        cases, samples = await asyncio.gather(
+            self._for_each("comparing programs", aimed_first, first_look),
+            asyncio.gather(*map(self._sample_one, stretches)),
         )
-        self._assessor.assess([*((whole, name) for name in names), *_singles(causes)])
+        for name, launched in filter(None, samples):
+            self._sightings.note(name, launched)
+        if self._lab.from_the_cache:
+            self._lab.progress.say(f"{self._lab.from_the_cache} answers came from the cache")
+        failing = sorted(self._assessor.always_run)
+        cases |= await self._for_each("following up on the sample", failing, first_look)
+        cases = await self._examiner.timed(whole, cases)
+        for name in names:
+            case = cases[name]
+            if name in regressions and case.assessment.change != "worse":
+                worse = replace(case.assessment, change="worse", reasons=(regressions[name],))
+                case = replace(case, assessment=worse)
+            self._assessments[name] = case.assessment
+            self._record(name, case)
+
+    async def _verified(self, is_explained: bool) -> Verified:
+        """Drop edits until the rest, tried together, make nothing worse."""
+        tried = self._change.everything
+        chosen = self._harmless(tried, self._assessments) if is_explained else UNCHANGED
+        while chosen and chosen != tried:
+            tried, chosen = chosen, self._harmless(chosen, await self._worse_under(chosen))
+        return Verified(len(chosen), self._change.diff(chosen))
+
+    async def _worse_under(self, chosen: Variant) -> dict[str, Assessment]:
+        cases = await self._for_each(
+            f"checking {len(chosen)} edits together for verified.diff",
+            self._worth_rechecking(chosen),
+            lambda name: self._examiner.case(chosen, name, blaming=("worse",)),
+        )
+        worse = {}
+        for name, case in (await self._examiner.timed(chosen, cases)).items():
+            if case.assessment.change == "worse":
+                worse[name] = case.assessment
+                self._record(name, case)
+        return worse
+
+    async def _for_each(
+        self, title: str, names: Sequence[str], examine: Callable[[str], Awaitable[Case]]
+    ) -> dict[str, Case]:
+        """Each program goes its own way, so that a long search for a cause holds up no other."""
+        if not names:
+            return {}
+        advance = self._lab.progress.step(title, len(names))
+
+        async def counted(name: str) -> Case:
+            case = await examine(name)
+            advance()
+            return case
+
+        # The scheduler serves the newest claim first.
+        cases = await asyncio.gather(*map(counted, reversed(names)))
+        return dict(zip(names, reversed(cases), strict=True))
+
+    async def _generate_watching(self, name: str) -> None:
+        unwatched = Question("generate", self._change.everything, name)
+        before, after = await self._lab.ask(
+            Question("generate", UNCHANGED, name), unwatched._replace(watched=True)
+        )
+        self._sightings.note(name, after)
+        # A difference is looked at again without the watching, which might have caused it.
+        if appearance(before) == appearance(after):
+            self._lab.replies.setdefault(unwatched, after)
+
+    async def _sample_one(self, names: Sequence[str]) -> tuple[str, Reply] | None:
+        """The code that loads and launches kernels can break with no change to any of them."""
+        for name in names:
+            (before,) = await self._lab.ask(Question("generate", UNCHANGED, name))
+            if "text" in before and self._assessor.can_run(name):
+                return name, await self._assessor.sample(self._change.everything, name)
+        return None
 
     def _worth_rechecking(self, chosen: Variant) -> list[str]:
         """What changed, and for each edit some programs in which it may need a dropped one."""
@@ -151,65 +182,19 @@ class Inquiry:
         names = [name for name, change in changes.items() if change in _DIFFERENT]
         dropped = self._change.everything - chosen
         exposed = {
-            name: suspects
+            name: tiers
             for name, change in changes.items()
-            if change == "same" and dropped & (suspects := self._sightings.suspects(name)).reached
+            if change == "same" and dropped & (tiers := self._sightings.suspects(name))[-1]
         }
         for edit in chosen:
-            likely = [name for name, each in exposed.items() if edit in each.likely]
-            reaching = [name for name, each in exposed.items() if edit in each.reached]
-            names += _spread(likely or reaching, _RECHECKED_PER_EDIT)
+            by_tier = ([name for name in exposed if edit in exposed[name][n]] for n in range(3))
+            likeliest = next(filter(None, by_tier), [])
+            names += [each[0] for each in _stretches(likeliest, _RECHECKED_PER_EDIT)]
         return list(dict.fromkeys(names))
 
-    def _assess(self, variant: Variant, names: Sequence[str]) -> dict[str, Assessment]:
-        unstable = self._unstable(variant, names)
-        found = self._assessor.assess((variant, name) for name in names if name not in unstable)
-        return {name: unstable.get(name) or found[variant, name] for name in names}
-
-    def _unstable(self, variant: Variant, names: Sequence[str]) -> dict[str, Assessment]:
-        self._lab.ask("generating code", (Question("generate", variant, name) for name in names))
-        differing = [
-            name
-            for name in names
-            if self._differs(variant, name) and not self._assessor.has_seen(variant, name)
-        ]
-        return unstable_among(self._lab, variant, differing)
-
-    def _differs(self, variant: Variant, name: str) -> bool:
-        before, after = (self._assessor.generated(side, name) for side in (UNCHANGED, variant))
-        return appearance(before) != appearance(after)
-
-    def _blame(self, whole: Variant, assessments: Mapping[str, Assessment]) -> None:
-        changed = {name: each for name, each in assessments.items() if each.change in _DIFFERENT}
-        suspects = {
-            name: self._sightings.suspects(name)
-            for name, each in changed.items()
-            if each.fails_when_run or self._differs(whole, name)
-        }
-        causes = find_causes(whole, suspects, self._observe)
-        singly = self._assessor.assess(_singles(causes))
-        for name, (alone, together) in causes.items():
-            effects = {edit: singly[frozenset([edit]), name] for edit in alone}
-            # What no edit does by itself is laid at the door of all that take part.
-            if all(each.change != changed[name].change for each in effects.values()):
-                together = together if changed[name].change != "worse" else alone | together
-            effects |= dict.fromkeys(together, changed[name])
-            for edit, effect in effects.items():
-                self._effects[edit][name] = effect
-
-    def _observe(self, pairs: list[Pair]) -> dict[Pair, Observation]:
-        self._lab.ask("finding causes", (Question("generate", *pair) for pair in pairs))
-        runs = self._assessor.assess(
-            (variant, name)
-            for variant, name in pairs
-            if variant and name in self._assessor.always_run
-        )
-        observations = {}
-        for pair in pairs:
-            reply = self._assessor.generated(*pair)
-            fails = pair in runs and runs[pair].fails_when_run
-            observations[pair] = Observation(appearance(reply), "error" in reply, fails)
-        return observations
+    def _record(self, name: str, case: Case) -> None:
+        for edit, effect in case.effects().items():
+            self._effects[edit][name] = effect
 
     def _harmless(self, edits: Variant, assessments: Mapping[str, Assessment]) -> Variant:
         # Harm with no known cause could come from any edit.
@@ -223,9 +208,6 @@ class Inquiry:
             if self._reach_of(edit) != "no" and self._effect_of(edit) != "worse"
         )
 
-    def _note_reach(self, question: Question) -> None:
-        self._sightings.note(question.program, self._lab.replies[question])
-
     def _reach_of(self, edit: int) -> Reached:
         # A template or a header has its effect without running as Python.
         seen = self._sightings.of(edit)
@@ -237,16 +219,10 @@ class Inquiry:
 
     def _diff(self, name: str) -> str:
         sides = (UNCHANGED, self._change.everything)
-        before, after = (
-            appearance(self._assessor.generated(side, name)).encode() for side in sides
-        )
+        before, after = (appearance(self._lab.generated(side, name)).encode() for side in sides)
         return unified_diff(f"{name}.py", before, after)
 
 
-def _singles(causes: Mapping[str, Causes]) -> list[Pair]:
-    return [(frozenset([edit]), name) for name, each in causes.items() for edit in each.alone]
-
-
-def _spread(names: Sequence[str], most: int) -> list[str]:
+def _stretches(names: Sequence[str], most: int) -> list[Sequence[str]]:
     count = min(most, len(names))
-    return [names[number * len(names) // count] for number in range(count)]
+    return [names[n * len(names) // count : (n + 1) * len(names) // count] for n in range(count)]

@@ -1,10 +1,9 @@
-"""Workers that stay alive between programs, since one takes ten seconds to start."""
+"""The worker processes of one run, and the copies of torch that they import."""
 
-import contextlib
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,10 +24,7 @@ class Kind(NamedTuple):
 
 
 class Pool:
-    def __init__(
-        self, change: ChangeSet, scratch: Path, size: int, device: Mapping[str, Any]
-    ) -> None:
-        self.size = size
+    def __init__(self, change: ChangeSet, scratch: Path, device: Mapping[str, Any]) -> None:
         self._change, self._scratch = change, scratch
         self._variables = {
             DEVICE_VARIABLE: json.dumps(device),
@@ -40,10 +36,8 @@ class Pool:
         self._sites = scratch / "sites.json"
         self._sites.write_text(json.dumps(_sites(change)))
         self._overlays: dict[Variant, Path] = {}
-        self._idle: list[tuple[Kind, Worker]] = []
-        self._busy: set[Worker] = set()
-        self._lock, self._building = threading.Lock(), threading.Lock()
-        self._closed = False
+        self._building = threading.Lock()
+        self._workers: list[Worker] = []
 
     def overlay(self, variant: Variant) -> Path:
         with self._building:
@@ -53,49 +47,16 @@ class Pool:
                 self._overlays[variant] = root
             return self._overlays[variant]
 
-    @contextlib.contextmanager
-    def worker(self, kind: Kind) -> Iterator[Worker]:
+    def start(self, kind: Kind) -> Worker:
         overlay = self._overlays.get(kind.variant) or self.overlay(kind.variant)
-        with self._lock:
-            if self._closed:
-                raise InterruptedError
-            worker = self._take_idle(kind) or self._start(kind, overlay)
-            self._busy.add(worker)
-        try:
-            yield worker
-        finally:
-            with self._lock:
-                self._busy.remove(worker)
-                if not worker.is_closed:
-                    self._idle.append((kind, worker))
-        if self._closed:
-            raise InterruptedError  # What the worker said as it was ended is no result.
-
-    def idle_count(self, kind: Kind) -> int:
-        return sum(each == kind for each, _ in self._idle)
-
-    def release_idle(self) -> None:
-        with self._lock:
-            while self._idle:
-                self._idle.pop()[1].close()
+        variables = self._variables | ({SITES_VARIABLE: str(self._sites)} if kind.watched else {})
+        worker = Worker(overlay, self._scratch, 0, simulated=kind.simulated, variables=variables)
+        self._workers.append(worker)
+        return worker
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for worker in self._busy:
-                worker.close()
-        self.release_idle()
-
-    def _take_idle(self, kind: Kind) -> Worker | None:
-        found = [place for place, (each, _) in enumerate(self._idle) if each == kind]
-        return self._idle.pop(found[-1])[1] if found else None
-
-    def _start(self, kind: Kind, overlay: Path) -> Worker:
-        # Room for both sides, so that going back and forth between them starts nothing.
-        if self._idle and len(self._idle) + len(self._busy) >= 2 * self.size:
-            self._idle.pop(0)[1].close()
-        variables = self._variables | ({SITES_VARIABLE: str(self._sites)} if kind.watched else {})
-        return Worker(overlay, self._scratch, 0, simulated=kind.simulated, variables=variables)
+        for worker in self._workers:
+            worker.close()
 
 
 def _sites(change: ChangeSet) -> dict[str, list[Any]]:

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from runtime_check.changes.change_set import Edit
-from runtime_check.programs.blame import Suspects
+from runtime_check.changes.change_set import Edit, Variant
 from runtime_check.programs.laboratory import Reply
 from runtime_check.results import Reached
 
@@ -23,11 +22,15 @@ class Sightings:
         for edit, saw_symbol in watched.get("reached", ()):
             reached[edit] = reached.get(edit) or saw_symbol
 
-    def suspects(self, program: str) -> Suspects:
+    def suspects(self, program: str) -> list[Variant]:
+        """Those that saw a symbol, those that ran and fix no operator, and all that ran."""
         reached = self._by_program[program]
         # On plain numbers, a fixed operator should do what it did.
-        likely = (edit for edit in reached if reached[edit] or not self._edits[edit].operands)
-        return Suspects(frozenset(likely), frozenset(reached) | self._shared)
+        return [
+            frozenset(edit for edit in reached if reached[edit]),
+            frozenset(edit for edit in reached if not self._edits[edit].operands),
+            frozenset(reached) | self._shared,
+        ]
 
     def of(self, edit: int) -> Reached:
         sightings = [each[edit] for each in self._by_program.values() if edit in each]

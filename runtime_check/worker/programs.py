@@ -33,21 +33,24 @@ _timed: list[Execution] = []
 
 def generate(name: str, source: str | None, attempt: int) -> Reply:
     def work(build: Builder) -> Reply:
-        with _scattered_heap(attempt):
-            generation = Generation(build)
+        generation = _generation(build, attempt)
         return {"text": listing(generation), "is_on_cpu": generation.is_on_cpu}
 
     return _simulated(work, name, source)
 
 
 def inspect(name: str, source: str | None, attempt: int) -> Reply:
-    """Compile the Triton kernels, for what only their IR and PTX show."""
+    """Also compile the Triton kernels, for what only their IR and PTX show."""
 
-    def work(build: Builder) -> Reply:
-        modules = Generation(build).modules
+    def compile_kernels(modules: list[Any]) -> Reply:
         kernels = read_kernels(modules) if modules else []
         unhinted = sum(kernel.arguments - kernel.divisibility_hints for kernel in kernels)
         return {**evidence(kernels), "unhinted_arguments": unhinted}
+
+    def work(build: Builder) -> Reply:
+        generation = _generation(build, attempt)
+        text = listing(generation)
+        return {"text": text, **reply_of(lambda: compile_kernels(generation.modules))}
 
     return _simulated(work, name, source)
 
@@ -130,8 +133,9 @@ def _warm_up(*, with_corpus: bool) -> None:
             listing(Generation(lambda _: build(device)))  # noqa: B023
 
 
-def _scattered_heap(attempt: int) -> contextlib.AbstractContextManager[Any]:
-    """Forks of one process place their objects alike, which would hide an order by address."""
+def _generation(build: Builder, attempt: int) -> Generation:
+    # Forks of one process place their objects alike, which would hide an order by address.
     chance = random.Random(attempt)
     blocks = [bytes(chance.randrange(480)) for _ in range(20_000 * bool(attempt))]
-    return contextlib.nullcontext([block for block in blocks if chance.random() < 0.5])
+    blocks[:] = [block for block in blocks if chance.random() < 0.5]
+    return Generation(build)

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
+from torch._dynamo import symbolic_convert
 from torch._dynamo.device_interface import CudaInterface
 from torch._inductor import config, cpu_vec_isa
 from torch._inductor.runtime import triton_helpers
@@ -81,6 +82,7 @@ def simulate_device() -> None:
     config.shape_padding = False
     AlgorithmSelectorCache.do_autotuning = _answer({})  # With no timings Inductor takes a default.
     cpu_vec_isa.VecISA.check_build = _answer(True)  # It takes seconds, and no C++ is compiled here.
+    symbolic_convert.get_funcname = _answer(None)  # It reads whole files, to word a log line.
     torch.autograd._engine_run_backward = run_backward
 
 

@@ -49,7 +49,7 @@ def planted():
 def patched(verify, planted, tmp_path_factory):
     patch = tmp_path_factory.mktemp("patch") / "planted.diff"
     patch.write_text("".join(each.diff for each in planted.values()))
-    chosen = slice_of("fusions/siblings", "cpp/max-pool", "operators/add", "unbacked/prefix")
+    chosen = slice_of("fusions/siblings", "cpp/max-pool", "operators/add-round", "unbacked/prefix")
     return verify(*chosen, "--patch", patch, "--report", "report")
 
 
@@ -59,7 +59,7 @@ def test_a_lost_fusion_and_a_wrong_result_are_each_blamed_on_their_line(patched,
     assert found == {
         "fusions/siblings": ("worse", [planted["unfused"].cause]),
         "cpp/max-pool": ("worse", [planted["wrong"].cause]),
-        "operators/add": ("same", []),
+        "operators/add-round": ("same", []),
         "unbacked/prefix": ("same", []),
     }
     assert patched.programs["fusions/siblings"]["reasons"][0].startswith("more kernels")

@@ -1,6 +1,6 @@
 """Verdicts, blame and the cache, against a compiler of a few lines in place of the workers."""
 
-import contextlib
+import asyncio
 import itertools
 import random
 from pathlib import PurePosixPath
@@ -11,9 +11,10 @@ import pytest
 from runtime_check.changes.hunks import from_texts
 from runtime_check.process import WorkerLost
 from runtime_check.programs import signs
-from runtime_check.programs.blame import Observation, Suspects, find_causes
+from runtime_check.programs.blame import Observation, find_causes
 from runtime_check.programs.inquiry import Inquiry
 from runtime_check.programs.laboratory import Laboratory
+from runtime_check.programs.scheduler import Scheduler
 from runtime_check.programs.store import Store, digests_of
 from runtime_check.progress import Progress
 from runtime_check.report import findings
@@ -50,27 +51,24 @@ class Program:
         self.reaches = reaches
 
     def answer(self, request, edits):
-        if request == "generate":
+        if request in ("generate", "inspect"):
             code = self.code(edits)
             reply = code if isinstance(code, dict) else {"text": code, "is_on_cpu": False}
-            return {**reply, "reached": [[edit, edit == 0] for edit in self.reaches]}
+            reached = [[edit, edit == 0] for edit in self.reaches]
+            return {**signs.NO_EVIDENCE, **reply, "reached": reached}
         if request in ("run", "sample", "rehearse"):
             return self.run(edits)
         return {
-            "inspect": signs.NO_EVIDENCE,
             "prepare_timing": {"sizes": "[4096]"},
             "time_briefly": {"milliseconds": self.time(edits)},
         }[request]
 
 
 class Pool:
-    size = 2
-
     def __init__(self, programs):
         self.programs, self.asked = programs, []
 
-    @contextlib.contextmanager
-    def worker(self, kind):
+    def start(self, kind):
         current = []
 
         def ask(request, name=None, **_):
@@ -78,13 +76,7 @@ class Pool:
             self.asked.append((request, kind.variant, current[-1]))
             return self.programs[current[-1]].answer(request, kind.variant)
 
-        yield SimpleNamespace(ask=ask, renew=lambda _: None, close=lambda: None)
-
-    def idle_count(self, kind):
-        return 0
-
-    def close(self):
-        pass
+        return SimpleNamespace(ask=ask, renew=lambda _: None, close=lambda: None, is_closed=False)
 
 
 @pytest.fixture
@@ -95,13 +87,13 @@ def inquire(tmp_path):
     (package / "a.py").write_bytes(before)
     change = from_texts("x", package, {FILE: before}, {FILE: before.replace(b"old", b"new")}, [])
 
-    def inquire(mode="gpu", cached=False, **programs):
+    def inquire(mode="gpu", cached=False, jobs=2, **programs):
         pool = Pool(programs)
         store = Store(tmp_path / "cache", change, digests_of(package), mode) if cached else None
-        lab = Laboratory(change, dict.fromkeys(programs), mode, pool, store, Progress(), 1)
+        scheduler = Scheduler(jobs, pool.start)
+        lab = Laboratory(change, dict.fromkeys(programs), mode, scheduler, store, Progress(), 1)
         inquiry = Inquiry(lab)
-        inquiry.compare({})
-        verified = inquiry.verified()
+        verified = inquiry.conduct({}, verifying=True)
         results, edits = inquiry.results()
         if store:
             store.finish()
@@ -215,6 +207,19 @@ def test_a_timing_overrules_a_sign_unless_it_is_too_short_to_tell(inquire, befor
     assert run.reasons["p"].startswith("more kernels: 1 → 2")
 
 
+@pytest.mark.parametrize("jobs", [1, 5])
+def test_timing_stops_for_a_cause_that_slows_a_program_and_goes_on_for_others(inquire, jobs):
+    def looking_slower(edit, time):
+        return Program(lambda edits: KERNEL * (1 + (edit in edits)), time=time)
+
+    slow = {f"slow-{n}": looking_slower(1, lambda edits: 1 + (1 in edits)) for n in range(12)}
+    fine = {f"fine-{n}": looking_slower(2, lambda edits: 1) for n in range(12)}
+    run = inquire(jobs=jobs, **slow, **fine)
+    assert run.changes == dict.fromkeys(slow, "worse") | dict.fromkeys(fine, "changed")
+    assert [name for name in slow if "not timed" in run.reasons[name]] == [*slow][8:]
+    assert run.verified == [0, 2, 3, 4]
+
+
 def test_codegen_mode_rehearses_and_claims_no_comparison_with_eager(inquire):
     program = Program(other_code(1), lambda edits: trials(crashes_at="[48]" if edits else None))
     run = inquire("codegen", p=program)
@@ -253,10 +258,11 @@ def test_an_interrupted_run_resumes(inquire):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        inquire(cached=True, p=Program(run=interrupt))
-    run = inquire(cached=True, p=Program())
-    assert run.changes == {"p": "same"}
-    assert [each for each in run.asked if each[0] == "generate" and len(each[1]) != 5] == []
+        inquire("codegen", cached=True, p=Program(other_code(1), run=interrupt))
+    run = inquire("codegen", cached=True, p=Program(other_code(1)))
+    assert run.changes == {"p": "changed"}
+    sides = [len(variant) for request, variant, _ in run.asked if request != "rehearse"]
+    assert {0, EDITS}.isdisjoint(sides)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -268,11 +274,7 @@ def test_bisection_finds_exactly_the_edits_that_matter(seed):
     reached = frozenset(edit for edit in whole if chance.random() < 0.7)
     likely = frozenset(edit for edit in reached if chance.random() < 0.3)
 
-    def observe(pairs):
-        return {
-            (edits, name): Observation(str([sorted(edits & {*singles}), pair <= edits]))
-            for edits, name in pairs
-        }
+    async def observe(edits):
+        return Observation(str([sorted(edits & {*singles}), pair <= edits]))
 
-    causes = find_causes(whole, {"p": Suspects(likely, reached)}, observe)["p"]
-    assert causes == (set(singles), pair)
+    assert asyncio.run(find_causes(whole, [likely, reached], observe)) == (set(singles), pair)
