@@ -17,7 +17,7 @@ FILES = {
 }
 PUBLIC_DATA = ("symlint.errors", "symlint.findings", "symlint.version")
 FRONT_DOORS = ("symlint", "symlint.__main__")
-ENTRY_POINTS = {*FRONT_DOORS, "symlint.api", "runtime_check.cli", "runtime_check.__main__"}
+ENTRY_POINTS = {*FRONT_DOORS, "symlint.api", "runtime_check.__main__"}
 """They lie at the top of a package, beside its plain data, but stand above all its folders."""
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import click
 
 from runtime_check import scenarios
+from runtime_check.cli.verification import Options, pick_mode, program_names, verify
 from runtime_check.errors import VerifyError
 from runtime_check.report.document import json_report
 from runtime_check.report.folder import write_report
 from runtime_check.report.terminal import terminal_report
 from runtime_check.verdicts import exit_status
-from runtime_check.verification import Options, pick_mode, program_names, verify
 
 __all__ = ["main", "pick_mode"]
 
