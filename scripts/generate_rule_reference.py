@@ -29,13 +29,14 @@ that the fix changes:
 - A quotient ends in something that the [profile](profiles.md#what-takes-the-new-classes) lists as
   taking it, such as an index or a layout, and reaches no proof.
 - A test on a remainder keeps sympy's answer and adds the compiler's. It only chooses between
-  constants, and these end in text or in a kernel's options.
+  constants, and these end in text or in a kernel's options. The file's related tests are fixed with
+  it.
 - A class test leads straight to a `return` of what passed.
 
-After a safe fix, code that ran before raises no new exception, computes the same values and loses
-no proof. A test may come out differently only by becoming right: a size that is known to be a
-multiple now counts as one, and an instance of the intended class passes. Each name that a fix
-writes exists in the sources being read. Each rule's page gives its conditions in full.
+After a safe fix, the tree's code raises no new exception, computes the same values and loses no
+proof that it asks for. A test may come out differently only by becoming right: a size that is known
+to be a multiple now counts as one, and an instance of the intended class passes. Each name that a
+fix writes exists in the sources being read. Each rule's page gives its conditions in full.
 
 An *unsafe* fix keeps what sympy is seen to fold or prove, but something was not shown, and the
 finding says what. `--fix --unsafe-fixes` applies it, and
@@ -44,12 +45,17 @@ known rewrite would lose something, there is no fix, and a note says why.
 
 The promise rests on what symlint cannot check:
 
-- The profile is right, and so are annotations that no caller in the tree belies.
+- The profile is right, and so are annotations that no caller in the tree belies. A value that is
+  annotated as a sympy expression is an integer, as sizes and indices are.
+- The compiler can be imported wherever the file can, unless the file imports it late or optionally.
+- The compiler does better with its own quotient in an index or a layout. It may know less of its
+  bounds, such as `n // 2 <= n`, and so install a guard; `symlint-verify` shows that.
 - A plain function that nothing in its top-level package calls is called by the compiler, which
   takes its own classes and either outcome of a test. So a quotient that was a Python `int` may come
   back as a `sympy.Integer`.
-- The compiler does not need a quotient that it is handed to match one that another file, or a size,
-  still holds as sympy's `floor(a / b)`.
+- Nothing needs a quotient to match one that another file, or a size, still holds as sympy's
+  `floor(a / b)`. Nothing needs a test's answer to match that of a test in another file, or of one
+  with another dividend and a computed divisor.
 - A value of unknown type that is added to or multiplied into an index is an integer.
 - A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
   proved to pass. A template or a function that cannot be followed reads an option only by its name.

@@ -38,7 +38,9 @@ def follow(start: Moves, onward: Onward, *, is_local: bool = False) -> Iterator[
     """
     near, far, seen = deque(start), deque[Carrier](), set[Carrier]()
     last: list[End] = []
+    steps = 0
     while near or far:
+        steps += 1
         if not near:
             leaving = far.popleft()
             stays = is_local or leaving.cx.is_confined
@@ -49,7 +51,7 @@ def follow(start: Moves, onward: Onward, *, is_local: bool = False) -> Iterator[
             near += ways
         elif isinstance(step := near.popleft(), End):
             yield step
-        elif len(seen) > _MOST_STEPS:
+        elif steps + len(near) > _MOST_STEPS:
             yield End(step, Ending.TOO_FAR)
             return
         elif max(len(step.slots), len(step.calls)) > _DEEPEST:
@@ -162,7 +164,7 @@ def _into_callee(carrier: Carrier, call: ast.Call) -> Moves:
     found = _function_called(carrier.cx, call)
     assert found is not None
     function, is_bound = found
-    if is_plainly_decorated(function):
+    if is_plainly_decorated(carrier.cx, function):
         for name in (parameter.arg for parameter in parameters_of(function.function)):
             if argument_for(call, function.function, name, is_bound=is_bound) is carrier.node:
                 cx, calls = carrier.cx.of_module(function.module), (Site(carrier.cx, call),)

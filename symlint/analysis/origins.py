@@ -39,8 +39,9 @@ def origins_of(start: Site, *, from_callers: bool = False, from_imports: bool = 
         return Origins([start], [], is_complete=False)
     pending, seen = [(start, from_callers)], {start}
     parameters: list[tuple[Context, Binding]] = []
+    steps = 0
     for site, asks_callers in pending:
-        if len(seen) > _MOST_STEPS:
+        if steps > _MOST_STEPS:
             break
         found = [(part, asks_callers) for part in _parts(site)]
         # The arguments of this call are among its parts, so no other caller matters.
@@ -51,11 +52,12 @@ def origins_of(start: Site, *, from_callers: bool = False, from_imports: bool = 
                 given = _arguments(cx, binding) if asks_callers else []
                 found += [(argument, True) for argument in given]
                 parameters += [] if given else [(cx, binding)]
+        steps += len(found)
         for part, asks in found:
             if part not in seen:
                 seen.add(part)
                 pending.append((part, asks))
-    return Origins([site for site, _ in pending], parameters, len(seen) <= _MOST_STEPS)
+    return Origins([site for site, _ in pending], parameters, steps <= _MOST_STEPS)
 
 
 def _parts(site: Site) -> list[Site]:

@@ -8,6 +8,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from symlint.analysis.profile_lookup import uncalled
 from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable
 from symlint.syntax.flow import How
@@ -18,6 +19,7 @@ from symlint.workspace.names import files_mentioning
 _MOST_FILES = 8  # that are parsed for one name
 _PROPERTIES = frozenset({"property", "cached_property"})
 _PLAIN_DECORATORS = _PROPERTIES | {"staticmethod", "classmethod", "override", "cache", "lru_cache"}
+_LIBRARY = ("builtins.", "functools.", "typing.")
 _NAMESPACES = (
     *("globals", "locals", "vars", "eval", "exec", "modules", "import_module", "__import__"),
     *("__globals__", "f_globals", "f_locals", "getmodule", "getmembers", "__dict__"),
@@ -48,9 +50,14 @@ class References(NamedTuple):
     """False if some user cannot be seen, or if there are too many to read."""
 
 
-def is_plainly_decorated(function: Scope) -> bool:
+def is_plainly_decorated(cx: Context, function: Scope) -> bool:
     """Whether its callers' arguments reach it, and its result reaches them, unchanged."""
-    return _PLAIN_DECORATORS.issuperset(decorator_names(function.function))
+    assert function.parent is not None
+    return all(
+        last_name(node) in _PLAIN_DECORATORS
+        and (cx.resolver.qualified_name(function.parent, node) or "").startswith(_LIBRARY)
+        for node in map(uncalled, function.function.decorator_list)
+    )
 
 
 @once_per_file
@@ -58,7 +65,7 @@ def callers_of(cx: Context, function: Scope) -> References:
     """For `__init__`, the calls of the class."""
     assert function.parent is not None
     target = function.parent if function.is_method and function.name == "__init__" else function
-    if not is_plainly_decorated(function) or _is_called_unseen(cx, target):
+    if not is_plainly_decorated(cx, function) or _is_called_unseen(cx, target):
         return References([], [], is_complete=False)
     mentions, strings, is_complete = _mentions(cx, target)
     is_complete = is_complete and not _may_be_looked_up(cx, target)

@@ -7,12 +7,13 @@ from symlint.analysis.container_moves import slot_for, unpacked
 from symlint.analysis.references import Site, readers_of
 from symlint.analysis.trail import Carrier, End, Ending, Moves, Slot
 from symlint.inference import types as t
-from symlint.inference.context import Context
+from symlint.inference.context import Context, once_per_file
 from symlint.syntax.flow import How, unpack
 from symlint.syntax.nodes import Comprehension, last_name, start_of
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
 
+_MOST_MENTIONS = 100  # of one variable; each assignment is tried against each of them
 _FRESH = ast.List | ast.ListComp | ast.Dict | ast.DictComp
 
 
@@ -55,6 +56,7 @@ def _is_own_container(cx: Context, scope: Scope, name: str) -> bool:
     return scope.binds(name) and all(
         binding.how in (How.VALUE, How.DECLARED)
         and len(getattr(binding.statement, "targets", ())) < 2
+        and getattr(binding.statement, "value", None) is binding.value
         and not binding.steps
         and is_fresh(binding.value)
         for binding in scope.bindings(name)
@@ -68,9 +70,11 @@ def variable_reads(carrier: Carrier, scope: Scope, name: str, statement: ast.AST
     is_local = scope.is_function and (scope.binds(name) or type(statement) is ast.comprehension)
     if not is_local or _shows_its_locals(cx, scope):
         return [End(carrier, Ending.STORED)]
+    if len(mentions := cx.outline.mentions(name, scope.node)) > _MOST_MENTIONS:
+        return [End(carrier, Ending.TOO_FAR)]
     return [
         carrier.to(read)
-        for read in cx.outline.mentions(name, scope.node)
+        for read in mentions
         if isinstance(read.ctx, ast.Load) or isinstance(cx.outline.parents[read], ast.AugAssign)
         if statement is None or _may_see(cx, read, scope, statement)
     ]
@@ -80,6 +84,7 @@ def _shows_its_locals(cx: Context, function: Scope) -> bool:
     return any(cx.outline.mentions(n, function.node) for n in ("locals", "vars", "eval", "exec"))
 
 
+@once_per_file
 def _may_see(cx: Context, read: ast.Name, scope: Scope, statement: ast.AST) -> bool:
     """The flow graph does not say when a closure, a generator or a `finally` block runs.
 

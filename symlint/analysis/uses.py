@@ -1,6 +1,7 @@
 """Where a value goes within its function: forwards through expressions and variables."""
 
 import ast
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ _CARRYING = frozenset(
 )
 _EQUATIONS = ("sympy.Eq", "sympy.Ne")
 _NUMERIC_FIELD = re.compile(r"%[-+ #\d.]*[dixXofeg]")
-_MOST_STEPS = 2000
+_MOST_STEPS = 500
 
 
 class Sink(Enum):
@@ -87,10 +88,11 @@ def uses_of(cx: Context, node: ast.expr | ast.AugAssign) -> list[Use]:
 
 def _followed(cx: Context, steps: list[_Step]) -> list[Use]:
     seen, uses = set(steps), list[Use]()
+    count = itertools.count()
     for step in steps:
-        if len(seen) > _MOST_STEPS:  # Give up, and report a use that makes a fix unsafe.
-            return [*uses, replace(step.use(Sink.CONCRETE, step.node), unchanged=False)]
         for found in _next(cx, step):
+            if next(count) > _MOST_STEPS:  # Give up, and report a use that makes a fix unsafe.
+                return [*uses, replace(step.use(Sink.CONCRETE, step.node), unchanged=False)]
             if isinstance(found, Use):
                 uses.append(found)
             elif found not in seen:

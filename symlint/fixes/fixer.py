@@ -21,7 +21,7 @@ class Fixer:
         self._partners: set[Span] = set()
         self._unsafe_reasons: list[str] = []
         self._obstacles: list[str] = []
-        self._released: list[str] = []
+        self._released: list[ast.Name] = []
 
     def refer(self, reference: Reference) -> cst.BaseExpression:
         """An expression for `reference` that is valid here. The fix imports it if need be."""
@@ -73,8 +73,8 @@ class Fixer:
     def release(self, code: Code) -> None:
         """The fix drops this name. Its import goes too, once nothing else needs it."""
         node = self._model.site(code)
-        if isinstance(node, ast.Name) and self._importer.may_remove(node):
-            self._released.append(node.id)
+        if isinstance(node, ast.Name):
+            self._released.append(node)
 
     def unsafe(self, reason: str) -> None:
         """Only `--unsafe-fixes` applies the fix. The finding shows every reason."""
@@ -105,6 +105,7 @@ class Fixer:
         edits = joined([*self._importer.edits(), *self._rewrite.edits()])
         if not self._model.profile.safe_fixes:
             self.unsafe("the profile says that none of its fixes is safe")
-        reason = "; ".join(dict.fromkeys(self._unsafe_reasons))
+        reason = "; ".join(dict.fromkeys(self._unsafe_reasons + self._importer.doubts))
         safety: Safety = "unsafe" if reason else "safe"
-        return Fix(safety, edits, reason, tuple(self._released), tuple(sorted(self._partners)))
+        released = tuple(name.id for name in self._released if self._importer.may_remove(name))
+        return Fix(safety, edits, reason, released, tuple(sorted(self._partners)))

@@ -32,6 +32,7 @@ class Importer:
         """For each module, the names to import and what they are called here."""
         self._homes: dict[str, Scope | ast.ImportFrom] = {}
         self.obstacles: list[str] = []
+        self.doubts: list[str] = []
 
     def spell(self, reference: Reference) -> str:
         """What to write for the name that `reference` imports."""
@@ -46,6 +47,9 @@ class Importer:
             self.obstacles.append(f"`{reference.name}` cannot be imported here")
             return reference.name
         self._homes[reference.module] = home
+        if self._defers(reference) and not self._is_loaded(reference.module):
+            package = reference.module.partition(".")[0]
+            self.doubts.append(f"this module may run where `{package}` cannot be imported")
         names = self._wanted.setdefault(reference.module, {})
         if reference.name not in names:
             names[reference.name] = self._free_name(reference)
@@ -189,12 +193,32 @@ class Importer:
                 ):
                     return statement
         nearest = next(self._enclosing())
-        is_deferred = nearest.is_function and self._defers_sympy()
+        is_deferred = nearest.is_function and (self._defers_sympy() or self._defers(reference))
         homes = [module.scope] * (not is_cyclic and not is_deferred)
         if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.function_text):
             homes.append(nearest)
         return next(
             (home for home in homes if import_edits.has_room(module.source, home.node)), None
+        )
+
+    def _is_loaded(self, module: str) -> bool:
+        """Whether the function, or one around it, imports that package on every path."""
+        cx, package = self._cx, module.partition(".")[0]
+        statements = (
+            each for scope in self._enclosing() for each in self._top_level_imports(scope)
+        )
+        names = cx.module.location.imported_names(*statements)
+        return package == "sympy" or any(is_within(name, [package]) for name in names)
+
+    def _defers(self, reference: Reference) -> bool:
+        """Whether the module imports that package only late, or only if it is installed."""
+        cx, location, package = self._cx, self._cx.module.location, reference.module.split(".")[:1]
+        sure = location.imported_names(*self._top_level_imports(cx.module.scope))
+        every = location.imported_names(
+            *cx.outline.all(ast.Import), *cx.outline.all(ast.ImportFrom)
+        )
+        return any(is_within(name, package) for name in every) and not any(
+            is_within(name, package) for name in (cx.module.name, *sure)
         )
 
     def _defers_sympy(self) -> bool:
@@ -250,7 +274,17 @@ class Importer:
         if module.location.is_package or [binding.how for binding in bindings] != [How.IMPORT]:
             return False
         tree, last = module.location.surroundings, module.name.rpartition(".")[2]
-        return not self._cx.dependencies.ask(may_reexport, tree, last, name)
+        return self._only_binds(bindings[0].statement) and not self._cx.dependencies.ask(
+            may_reexport, tree, last, name
+        )
+
+    def _only_binds(self, statement: ast.AST) -> bool:
+        """Whether a name can go and leave its module loaded, which may register things."""
+        if not isinstance(statement, ast.ImportFrom):
+            return False
+        source = self._cx.module.location.absolute_name(statement)
+        is_library = is_within(source, ["sympy", *self._cx.profile.homes])
+        return is_library or len(statement.names) > 1 or source in self._wanted
 
 
 def _spelling(binding: Binding, reference: Reference) -> str | None:

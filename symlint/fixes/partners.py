@@ -1,4 +1,4 @@
-"""Fixes that are right only together, as two quotients are that get compared."""
+"""Fixes that are right only together, such as those of two quotients that get compared."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,12 +23,12 @@ def judged_together(findings: Sequence[Finding]) -> list[Finding]:
 def _judged(finding: Finding, by_span: dict[Span, Finding]) -> Finding:
     for span in finding.fix.partners if finding.fix else ():
         assert finding.fix is not None
-        partner, meeting = by_span.get(span), f"the result meets the quotient on line {span.line}"
+        partner, meeting = by_span.get(span), f"the result must match that of line {span.line}"
         if partner and partner.fix is None and partner.scope == finding.scope:
             note = f"no fix: {meeting}, which has none, and the two would no longer match"
             return replace(finding, fix=None, help="", notes=(*finding.notes, note))
         is_covered = partner and partner.fix and partner.fix.safety == "safe"
         if finding.fix.safety == "safe" and not is_covered:
-            reason = f"{meeting}, and no longer matches it unless that is fixed too"
+            reason = f"{meeting}, and no longer does unless that is fixed too"
             finding = replace(finding, fix=replace(finding.fix, safety="unsafe", reason=reason))
     return finding

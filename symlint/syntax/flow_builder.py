@@ -53,6 +53,8 @@ class FlowGraph:
         self.outer_names: dict[str, ast.Global | ast.Nonlocal] = {}
         self.walks: dict[str, dict[Node, Node | None]] = {}
         """For each key, where earlier walks back through the graph ended."""
+        self.ends: dict[str, dict[Node, set[Node]]] = {}
+        """For each name, the bindings that were found to reach a node."""
 
         self._walrus_lines = walrus_lines
         self._serial = 0

@@ -63,21 +63,31 @@ def _affects(scope: Scope, node: Node, place: Place) -> bool:
 
 def reaching(scope: Scope, flow: Node | None, name: str) -> set[Binding]:
     """The bindings of a name whose value, or whose addition to a container, may be read here."""
-    found: set[Binding] = set()
-    place, seen, stack = Place(name), set[Node](), [flow]
+    ends = _ends(scope, flow, Place(name))
+    found = {end for end in ends if isinstance(end, Binding)}
+    return found.union(_captured_bindings(scope, name)) if scope.start in ends else found
+
+
+def _ends(scope: Scope, flow: Node | None, place: Place) -> set[Node]:
+    """Those bindings, and the scope's start if a path from there has none."""
+    origin, known = nearest(scope, flow, place), scope.graph.ends.setdefault(place.key, {})
+    found, seen, stack = set[Node](), set[Node](), [origin]
     while stack:
         node = nearest(scope, stack.pop(), place)
         if node is None or node in seen:
             continue
         seen.add(node)
-        if isinstance(node, Binding):
-            found.add(node)
-        if isinstance(node, Join):
+        if node in known:
+            found |= known[node]
+        elif isinstance(node, Join):
             stack += node.sources
-        elif node is scope.start:
-            found.update(_captured_bindings(scope, name))
-        elif not isinstance(node, Binding) or node.how is How.MUTATED:
-            stack.append(node.previous)
+        else:
+            if isinstance(node, Binding) or node is scope.start:
+                found.add(node)
+            if not isinstance(node, Binding) or node.how is How.MUTATED:
+                stack.append(node.previous)
+    if origin is not None:
+        known[origin] = found
     return found
 
 

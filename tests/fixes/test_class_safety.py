@@ -79,3 +79,10 @@ def test_callers_get_only_what_they_could_get_before(tmp_path, body, user, expec
 
 def test_the_class_is_defined_before_the_test(tmp_path):
     assert "may not be defined" in reason(tmp_path, FIRST + "return cs[0]", EXTERN, CLASSES)
+
+
+@pytest.mark.parametrize(("member", "expected"), [("label", SAFE), ("cost", "no such `cost`")])
+def test_a_subclass_may_lack_what_its_base_sets(tmp_path, member, expected):
+    classes = CLASSES + EXTERN + "class Bare(Extern):\n    def __init__(self): pass\n"
+    found = reason(tmp_path, f"if isinstance(one, Choice): return one.{member}", classes=classes)
+    assert expected in found

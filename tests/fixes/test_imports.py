@@ -45,8 +45,8 @@ def fixed(folder, files, profile="inductor"):
             f"import sympy\n\n{FROM} FloorDiv\n\nfrom .ir import y",
         ),
         (
-            f"import sympy\n\nif TYPE_CHECKING:\n    {FROM} FloorDiv",
-            f"import sympy\n{FROM} FloorDiv\n\nif TYPE_CHECKING:\n    {FROM} FloorDiv",
+            f"import torch\n\nif TYPE_CHECKING:\n    {FROM} FloorDiv",
+            f"import torch\n{FROM} FloorDiv\n\nif TYPE_CHECKING:\n    {FROM} FloorDiv",
         ),
     ],
 )
@@ -71,6 +71,37 @@ def test_a_taken_name_is_never_shadowed(tmp_path):
     text = fixed(tmp_path, {"a.py": f"import sympy\nfrom ast import FloorDiv\n{USE}"})
     assert f"{FROM} FloorDiv as TorchFloorDiv\n" in text
     assert "return TorchFloorDiv(" in text
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "if TYPE_CHECKING:\n    import torch\n",
+        "try:\n    import torch\nexcept ImportError:\n    pass\n",
+        "def late():\n    import torch\n",
+    ],
+)
+def test_a_module_that_can_do_without_the_compiler_still_loads_without_it(tmp_path, header):
+    paths = harness.write_tree(tmp_path, {"a.py": header + USE})
+    [finding] = harness.check(paths).findings
+    assert finding.fix.reason == "this module may run where `torch` cannot be imported"
+    [change] = harness.fix(paths, unsafe=True).changes
+    assert change.after.decode() == header + FIXED.replace(
+        "    return", f"    {FROM} FloorDiv\n\n    return"
+    )
+
+
+def test_an_import_stays_if_its_module_would_no_longer_be_loaded(tmp_path):
+    files = {
+        "p/a.py": "from .base import Caller\nfrom .choice import Choice\n\n"
+        "def is_extern(one: Caller):\n    return isinstance(one, Choice)\n",
+        "p/__init__.py": "",
+        "p/base.py": "class Caller: ...\nclass Extern(Caller): ...\n",
+        "p/choice.py": "from .base import *\nclass Choice:\n    def bind(self): return Extern()",
+    }
+    text = fixed(tmp_path, files)
+    assert "isinstance(one, Extern)" in text
+    assert "from .choice import Choice" in text
 
 
 def test_a_module_that_does_not_load_sympy_imports_inside_the_function(tmp_path):

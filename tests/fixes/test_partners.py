@@ -38,7 +38,7 @@ def test_one_that_is_left_holds_the_other_back(project, old, new):
     project.write("mini/a.py", text := BOTH.replace(old, new))
     for _ in ("cold", "from the cache"):
         *_, last = project.findings("--fix")
-        assert "meets the quotient on line 7" in last["fix"]["reason"]
+        assert "must match that of line 7" in last["fix"]["reason"]
     assert project.read("mini/a.py") == text
 
 
@@ -54,4 +54,4 @@ def test_one_without_a_fix_withdraws_the_other(project):
     project.write("mini/a.py", BOTH.replace("    return", "    assert start > 0\n    return"))
     _, second = project.findings("--fix", "--unsafe-fixes")
     assert (second["fix"], second["help"]) == (None, None)
-    assert second["notes"][-1].startswith("no fix: the result meets the quotient on line 7")
+    assert second["notes"][-1].startswith("no fix: the result must match that of line 7")

@@ -201,7 +201,7 @@ def test_an_override_or_a_computed_name_may_reach_any_member(tmp_path, line, exp
 
 @pytest.mark.parametrize(
     ("divisor", "use", "expected"),
-    [(4, "return q", SAFE), (4, "print(q); return q", "meets the quotient"), (8, "print(q)", SAFE)],
+    [(4, "return q", SAFE), (4, "print(q); return q", "must match that of"), (8, "print(q)", SAFE)],
 )
 def test_quotients_that_leave_their_functions_may_meet(tmp_path, divisor, use, expected):
     beside = f"def rows(node): q = node.get_size()[0] // {divisor}; {use}"
@@ -216,6 +216,46 @@ def test_a_known_hazard_gets_no_safe_fix(tmp_path, kind):
         findings = harness.check(paths, harness.analysis({*CODES, "SYM201"})).findings
         assert findings, code
         assert SAFE not in map(verdict, findings), code
+
+
+LAYOUT = "ir.FixedLayout(0, 0, [{}])".format
+
+
+@pytest.mark.parametrize(
+    ("beside", "body", "expected"),
+    [
+        ("", "w = 4 if a % 4 == 0 else 1; n = 'n' if a % 4 else 'q'; return f'{w} {n}'", SAFE),
+        ("", "w = 4 if a % 4 == 0 else 1; n = b if a % 4 else a; return f'{w} {n}'", "must match"),
+        ("def tail(n): return [] if n % 8 == 0 else n", "return a % 4 == 0", "must match"),
+        ("def tail(n): return [] if n % 3 == 0 else n", "return a % 4 == 0", SAFE),
+        ("def tail(n): return [] if len(n) % 4 else n", "return a % 4 == 0", SAFE),
+        ("", "return known(a == b)", "would disagree"),
+        ("def fact(n): V.graph.sizevars.check_leq(n // 8, 9)", "return a // 8", "must match"),
+        ("", f"print(a * 4 // 8); return {LAYOUT('a // 2')}", "must match"),
+        ("def bits(n): return str(n * 4 // 8)", f"return {LAYOUT('a // 2')}", "must match"),
+        ("import operator", "other(operator.floordiv(b, 2)); return a // 2", "meets"),
+        ("", f"return ir.SliceView.create({LAYOUT('a // 2')}, 0, 0, a)", "is passed to"),
+        ("", "return sv.size_hint(b, fallback=a // 2)", "is passed to"),
+        ("", "shown = (ns := []); ns.append(a // 2); return str(shown)", "is stored"),
+        ("", "return sympy.Symbol('k', integer=False) // 2", "no integer"),
+        ("", "return a.args[0] // 2", "no integer"),
+        ("", "return sympy.Pow(a, len(other)) // 2", "no integer"),
+        (
+            "",
+            "for n in (a, b):; \tif other: r = n % 8; return sv.statically_known_equals(r, 0)",
+            "cannot be kept",
+        ),
+    ],
+)
+def test_what_must_agree_or_may_have_changed(tmp_path, beside, body, expected):
+    verdicts = judged(tmp_path, body.replace("\t", "    "), beside)
+    assert any(expected in each for each in verdicts), verdicts
+    assert (SAFE in verdicts) == (expected == SAFE)
+
+
+def test_a_decorator_is_not_trusted_by_its_name(tmp_path):
+    beside = "from grids import override\n@override\ndef rows(node): return node.get_numel() // 4"
+    assert_is(*judged(tmp_path, "pass", beside), "callers that cannot all be found")
 
 
 VISITOR = "class Visitor:\n    def visit(self, op, x): return str(getattr(self, 'on_' + op)(x))"

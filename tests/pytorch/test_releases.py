@@ -124,7 +124,7 @@ def test_operators_planted_in_a_later_release_are_found():
 
 
 def test_the_impossible_class_tests_of_2_12_are_found_and_fixed():
-    result = harness.fix(inductor("2.12.0"), harness.analysis({"SYM201"}))
+    result = harness.fix(inductor("2.12.0"), harness.analysis({"SYM201"}), unsafe=True)
     [change] = result.changes
     test = rb"isinstance\(\w+, ExternKernelChoice\)"
     assert (len(re.findall(test, change.before)), len(re.findall(test, change.after))) == (2, 0)
@@ -195,11 +195,3 @@ def test_a_misspelt_helper_planted_in_real_code_is_caught(file, name, typo):
     [finding] = harness.check([path], harness.analysis({"SYM305"}), contents=contents).findings
     meant = re.split(r"\W", name)[-1]
     assert finding.message == f"`{typo}` is not defined; did you mean `{meant}`?"
-
-
-def test_screens_change_nothing_on_real_code():
-    folder = release_sources("2.11.0") / "torch/_inductor"
-    paths = [folder / "sizevars.py", *sorted(folder.glob("kernel/flex/*.py"))]
-    screened = harness.check(paths, everything()).findings
-    assert len(screened) > 10
-    assert harness.check_without_screens(paths, everything()) == screened

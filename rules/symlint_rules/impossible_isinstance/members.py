@@ -5,6 +5,7 @@ import ast
 from symlint.inference.context import Context
 from symlint.syntax.nodes import decorator_names, key_of, walk
 from symlint.syntax.scopes import Scope
+from symlint.workspace.names import descendants
 
 
 def has_data(cx: Context, cls: Scope, name: str) -> bool:
@@ -29,6 +30,14 @@ def has_data(cx: Context, cls: Scope, name: str) -> bool:
             statement.targets if isinstance(statement, ast.Assign) else [statement.target]
         )
     )
+
+
+def all_have_data(cx: Context, cls: Scope, name: str) -> bool:
+    """Instances of its subclasses too, which may have an `__init__` that sets less."""
+    classes = cx.hierarchy.ancestry(cls).classes
+    family = cx.dependencies.ask(descendants, cls.module.location.surroundings, cls.name)
+    is_constant = any(each.sole_value(name) for each in classes)
+    return has_data(cx, cls, name) and (is_constant or family == {cls.name})
 
 
 def _is_dataclass(cls: Scope) -> bool:

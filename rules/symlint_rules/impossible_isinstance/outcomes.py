@@ -17,7 +17,7 @@ from symlint.syntax.flow import How
 from symlint.syntax.nodes import last_name, walk
 from symlint.syntax.scopes import Scope
 from symlint_rules.impossible_isinstance.condition import Mismatch
-from symlint_rules.impossible_isinstance.members import has_data, has_method
+from symlint_rules.impossible_isinstance.members import all_have_data, has_data, has_method
 from symlint_rules.shared.harms import place_of
 
 _PURE = frozenset({"isinstance", "len", "min", "max"})
@@ -33,7 +33,7 @@ def doubt_about_outcome(cx: Context, found: Mismatch, intended: Scope) -> str:
     is_itself = isinstance(value, ast.Name) and value.id == test.subject.id
     match value:
         case ast.Attribute(ast.Name(name), member) if name == test.subject.id:
-            if not has_data(cx, intended, member):
+            if not all_have_data(cx, intended, member):
                 return f"`{intended.name}` may have no such `{member}` as line {value.lineno} uses"
         case _ if not (is_itself or value is test.node or isinstance(value, ast.Constant)):
             return f"{quote(value)} has never run, and may need `{found.tested[0].name}`"
@@ -148,7 +148,7 @@ def _doubt_about_callers(cx: Context, found: Mismatch, intended: Scope, calls: l
             return None
         is_common = isinstance(use.ctx, ast.Load) and all(
             has_method(cx, intended, base, use.attr)
-            or (has_data(cx, base, use.attr) and has_data(cx, intended, use.attr))
+            or (has_data(cx, base, use.attr) and all_have_data(cx, intended, use.attr))
             for base in found.held
         )
         return [] if is_common else [End(carrier)]

@@ -15,8 +15,9 @@ from symlint.analysis.values import Value, quote
 from symlint.fixes.fixer import Fixer
 from symlint.inference.context import Context
 from symlint.inference.names import Variable
+from symlint.model import Model
 from symlint.syntax.nodes import integer_literal, walk
-from symlint_rules.shared import answers, options
+from symlint_rules.shared import answers, options, partners
 from symlint_rules.shared.harms import place_of
 
 
@@ -26,17 +27,28 @@ class _Form(Enum):
     CHOSEN = auto()  # a constant that the answer chooses, or text that holds one
 
 
-def judge_branch(checked: Context, fixer: Fixer, test: Site, *, passes: bool = True) -> None:
+def judge_branch(model: Model, fixer: Fixer, test: Site, *, passes: bool = True) -> None:
     """For a fix after which `test` is `passes` for more sizes. It is costly, so ask it last."""
     if not fixer.is_safe:
         fixer.unsafe("more sizes may then pass the test, and get other code or reach an error")
-    elif doubt := _doubt(checked, test, passes):
+    elif doubt := _doubt(model.context, test, passes):
         fixer.unsafe(doubt)
+    else:
+        for other in partners.tests_alike(model, test.node):
+            fixer.goes_with(other)
 
 
 def _doubt(checked: Context, test: Site, passes: bool) -> str:
+    if test.cx is not checked:
+        return f"more sizes then pass the test on {place_of(checked, test)}"
+
+    def onward(carrier: Carrier) -> Moves | None:
+        # Another file may test the same remainder, and expect the same answer.
+        is_read = carrier.cx is not checked and not carrier.slots
+        return [End(carrier)] if is_read else _onward(carrier)
+
     start = Carrier(test.cx, test.node, form=_Form.TRUE if passes else _Form.FALSE)
-    for end in follow([start], _onward):
+    for end in follow([start], onward):
         if end.how is Ending.RETURNED or options.is_handed_on(end):
             continue
         where = place_of(checked, end.carrier.site)

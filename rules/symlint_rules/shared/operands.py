@@ -18,6 +18,10 @@ from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import place_of
 
 _INERT = ast.Name | ast.Constant | ast.Attribute | ast.Subscript | ast.BinOp | ast.UnaryOp
+_KEEP_INTEGERS = frozenset(
+    f"sympy.{name}"
+    for name in ("Add", "Mul", "Min", "Max", "Abs", "Mod", "floor", "ceiling", "prod", "S")
+) | {"sympy.sympify", "sympy.expand"}
 
 
 class Doubt(NamedTuple):
@@ -69,12 +73,20 @@ def doubts_about_origins(model: Model, *operands: ast.expr) -> Iterator[Doubt]:
 
 
 def _is_no_integer(site: Site) -> bool:
-    """`n / 2`, `2.5`, `None`, or a symbol that is made without `integer=True`."""
+    """`n / 2`, `2.5`, `None`, a symbol without `integer=True`, or a part such as `n.args[0]`."""
     cx, node = site
     if isinstance(node, ast.Constant):
         return node.value is None or isinstance(node.value, float)
     if isinstance(node, ast.Call) and cx.callee_at(node.func).fact(cx.profile.symbol_makers):
-        return not any(keyword.arg in ("integer", None) for keyword in node.keywords)
+        given = (keyword.value for keyword in node.keywords if keyword.arg == "integer")
+        return not any(getattr(value, "value", None) is True for value in given)
+    if isinstance(node, ast.Attribute) and proved(Site(cx, node.value)).may_be_symbolic:
+        return True
+    if isinstance(node, ast.Call) and proved(site).may_be_symbolic:
+        names = cx.callee_at(node.func).names
+        is_sympys = any(name.startswith("sympy.") and name not in _KEEP_INTEGERS for name in names)
+        if is_sympys or any(proved(Site(cx, argument)).is_text for argument in node.args):
+            return True
     return proved(site).may_be_fractional
 
 

@@ -1,20 +1,23 @@
 """The other operators that one division's result meets. Fixed apart, they no longer match."""
 
 import ast
+import math
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from symlint.analysis.destinations import follow, result_of
 from symlint.analysis.origins import operation_at, origins_of
 from symlint.analysis.references import Site
 from symlint.analysis.trail import Ending
-from symlint.analysis.uses import values_of
+from symlint.analysis.uses import Sink, uses_of, values_of
 from symlint.inference import types as t
-from symlint.inference.context import Context
+from symlint.inference.context import Context, once_per_file
 from symlint.model import Model
-from symlint.syntax.nodes import integer_literal
+from symlint.syntax.nodes import integer_literal, last_name, start_of, walk
 from symlint_rules.shared import takers
-from symlint_rules.shared.division import Division
-from symlint_rules.shared.quotient_uses import Form, QuotientUses
+from symlint_rules.shared.division import Division, stands_beside_a_proof
+from symlint_rules.shared.operands import proved
+from symlint_rules.shared.quotient_uses import QuotientUses
 
 _SYMPYS_OWN = ("floor", "ceiling", "Mod")
 
@@ -78,39 +81,110 @@ def _is_plain(site: Site) -> bool:
 
 
 def alike(model: Model, division: Division) -> Iterator[Site]:
-    """The file's quotients that may have the same divisor, and meet this one in the compiler.
+    """The file's quotients that may equal this one, and meet it in the compiler.
 
-    They are in the same function, or both results leave their functions, as two layouts do.
+    Those of its function all count. Others do if both leave their functions, as two layouts do.
     """
-    cx, outline = model.context, model.context.outline
-    own, divisors = site_of(cx, division.node), _numbers(cx, division.divisor)
-    nodes: list[ast.expr | ast.AugAssign] = [
-        *outline.with_operator(ast.BinOp, ast.FloorDiv),
-        *outline.with_operator(ast.AugAssign, ast.FloorDiv),
-        *outline.calls("divmod"),
-        *outline.calls("floor"),
-    ]
-    for node in nodes:
-        site, operands = site_of(cx, node), model.operands(node)
-        if len(operands) == 1:
-            operands = model.operands(operands[0])  # `floor(a / b)`
-        if site == own or len(operands) != 2 or not _is_raw_division(site):
-            continue
-        theirs = _numbers(cx, operands[1])
-        if (None in divisors | theirs or divisors & theirs) and (
+    cx = model.context
+    own, divisors = site_of(cx, division.node), _divisors(cx, *division[1:3])
+    for node, theirs in _quotients(cx):
+        site = site_of(cx, node)
+        may_be_equal = None in divisors | theirs or divisors & theirs
+        if site != own and (
             site.scope.owner is own.scope.owner
-            or (_leaves(cx, node) and _leaves(cx, division.node))
+            or (may_be_equal and _leaves(cx, node) and _leaves(cx, division.node))
         ):
             yield site
 
 
-def _numbers(cx: Context, divisor: ast.expr) -> set[int | None]:
-    """None stands for any that is not written out."""
+@once_per_file
+def _quotients(cx: Context) -> list[tuple[ast.expr | ast.AugAssign, set[int | None]]]:
+    """Each that may be sympy's, with its divisors."""
+    outline = cx.outline
+    found: list[tuple[ast.expr | ast.AugAssign, set[int | None]]] = []
+    for node in (*_operations(cx, ast.FloorDiv), *outline.calls("divmod")):
+        site = site_of(cx, node)
+        if (operation := operation_at(site)) and _is_raw_division(site):
+            found.append((node, _divisors(cx, operation[1].node, operation[2].node)))
+    rounded = (call for name in ("floor", "ceiling") for call in outline.calls(name))
+    found += [(call, {None}) for call in rounded if _is_raw_division(Site(cx, call))]
+    named = (*outline.attributes("floordiv"), *outline.mentions("floordiv"))
+    return found + [(node, {None}) for node in named if _is_operator(cx, node)]
+
+
+def _operations(cx: Context, operator: type[ast.operator]) -> list[ast.BinOp | ast.AugAssign]:
+    outline = cx.outline
+    return [
+        *outline.with_operator(ast.BinOp, operator),
+        *outline.with_operator(ast.AugAssign, operator),
+    ]
+
+
+def _is_operator(cx: Context, node: ast.expr) -> bool:
+    return any(name.startswith("operator.") for name in cx.callee_at(node).names)
+
+
+def _divisors(cx: Context, dividend: ast.expr, divisor: ast.expr) -> set[int | None]:
+    """None stands for any: it is not written out, or a factor may cancel as in `4 * n // 8`."""
+    parts = origins_of(Site(cx, dividend)).parts
+    if any(isinstance(found[0], ast.Mult) for found in map(operation_at, parts) if found):
+        return {None}
     return set(map(integer_literal, values_of(cx, divisor)))
 
 
+@once_per_file
 def _leaves(cx: Context, division: ast.expr | ast.AugAssign) -> bool:
-    ends = follow(result_of(cx, division), QuotientUses(), is_local=True)
-    return any(
-        how in (Ending.LEAVES, Ending.STORED) or carrier.form is Form.HELD for carrier, how in ends
+    """A guard takes it out of its function too, as a recorded fact."""
+    uses = QuotientUses()
+    ends = list(follow(result_of(cx, division), uses, is_local=True))
+    return bool(uses.proofs) or any(
+        how is not Ending.USED or carrier.form or carrier.call for carrier, how in ends
     )
+
+
+class _Remainder(NamedTuple):
+    dividend: str
+    divisors: set[int]
+    """Those that are written out."""
+
+    def may_agree_with(self, other: "_Remainder") -> bool:
+        shared = (math.gcd(a, b) for a in self.divisors for b in other.divisors)
+        is_computed = not (self.divisors and other.divisors)
+        return max(shared, default=1) > 1 or (is_computed and self.dividend == other.dividend)
+
+
+def tests_alike(model: Model, test: ast.expr) -> Iterator[ast.expr | ast.AugAssign]:
+    """The file's other tests of a remainder by structure, which may have to agree with this one.
+
+    width = 4 if n % 4 == 0 else 1
+    count = "n // 4" if n % 4 == 0 else "n"
+    """
+    cx, remainders = model.context, _raw_remainders(model.context)
+    own = [remainders[part] for part in walk(test) if part in remainders]
+    for node, theirs in remainders.items():
+        is_related = not own or any(map(theirs.may_agree_with, own))
+        if is_related and not stands_beside_a_proof(model, node):
+            parent = cx.outline.parents[node]
+            yield parent if isinstance(parent, ast.Compare) else node
+
+
+@once_per_file
+def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
+    own = {each.name for each in (cx.profile.mod, cx.profile.signed_mod) if each}
+    calls = (call for name in {"Mod", "mod", "divmod", *own} for call in cx.outline.calls(name))
+    found: dict[ast.expr | ast.AugAssign, _Remainder] = {}
+    for node in sorted((*_operations(cx, ast.Mod), *calls), key=start_of):
+        match node:
+            case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
+                is_raw = not (_is_plain(Site(cx, left)) or proved(Site(cx, left)).is_text)
+            case ast.Call(callee, [left, right]):
+                # A proof about the compiler's own remainder gives the answer that the fix gives.
+                is_own = last_name(callee) in own and takers.sympy_name(cx, node) != "Mod"
+                sinks = {use.sink for use in uses_of(cx, node)}
+                is_raw = not (is_own and sinks <= {Sink.RELATION, Sink.PROVER})
+            case _:
+                continue
+        if is_raw:
+            divisors = set(filter(None, map(integer_literal, values_of(cx, right))))
+            found[node] = _Remainder(ast.unparse(left), divisors)
+    return found

@@ -78,7 +78,7 @@ class QuotientUses:
         is_carried = takers.is_listed(cx, call, profile.carriers)
         onward: Moves = [carrier.becomes(call, carrier.form)] * is_carried
         if takers.is_consumer(cx, call):
-            return []
+            return [] if carrier.node in call.args else [End(carrier)]
         if takers.is_listed(cx, call, profile.holders):
             return [carrier.becomes(call, Form.HELD)]
         if role or name in _RELATIONS:
@@ -119,13 +119,5 @@ def _keeps_a_quotient(operator: ast.operator, right: Site) -> bool:
 
 
 def _held(carrier: Carrier) -> Moves | None:
-    """The object may go back to the compiler, but nothing may be read of it."""
-    cx, call, parent = carrier.cx, carrier.call, carrier.parent
-    if call and takers.belongs_to_compiler(cx, call) and not gives_text(cx, call):
-        return [carrier.becomes(call, Form.HELD)]
-    if isinstance(parent, ast.Attribute) and not carrier.slots:
-        method_call = cx.outline.parents[parent]
-        is_for_effect = isinstance(cx.outline.parents[method_call], ast.Expr)
-        if isinstance(method_call, ast.Call) and method_call.func is parent and is_for_effect:
-            return []
-    return None
+    """The object may be returned, but nothing may be read of it: a lowering would prove things."""
+    return [End(carrier)] if carrier.call else None

@@ -73,7 +73,7 @@ def rewrite(model: Model, fixer: Fixer, division: Division, target: Code) -> Fix
         return operands.in_place(model, fixer, target, value(model, fixer, division))
     _rewrite_under_proof(model, fixer, division, target, _sole_call(model, division, proofs))
     for site in proofs.calls:
-        judge_branch(cx, fixer, site)
+        judge_branch(model, fixer, site)
     return fixer
 
 
@@ -127,7 +127,10 @@ def _sole_call(model: Model, division: Division, proofs: _ZeroProofs) -> ast.Cal
     names = (n for side in division[1:3] for n in walk(side) if isinstance(n, ast.Name))
     here, there = cx.locator.place(division.node), cx.locator.place(call)
     is_same = all(reaching(*here, name.id) == reaching(*there, name.id) for name in names)
-    return call if here[0] is there[0] and is_same else None
+    # In a loop, one assignment gives its variable a new value on each round.
+    around = list(cx.outline.ancestors(division.node))
+    may_be_stale = call not in around and any(isinstance(n, ast.For | ast.While) for n in around)
+    return call if here[0] is there[0] and is_same and not may_be_stale else None
 
 
 def _is_plainly_about(model: Model, call: ast.Call, division: Division) -> bool:

@@ -3,7 +3,6 @@
 import ast
 
 from symlint.analysis.uses import values_of
-from symlint.inference import types as t
 from symlint.inference.context import Context
 from symlint.model import Role
 from symlint.profiles.names import Table, is_within
@@ -34,14 +33,6 @@ def is_consumer(cx: Context, call: ast.Call) -> bool:
         isinstance(maker, ast.Call) and is_listed(cx, maker, cx.profile.consumer_makers)
         for maker in values_of(cx, call.func)
     )
-
-
-def belongs_to_compiler(cx: Context, call: ast.Call) -> bool:
-    """Whether the callee is of the compiler's own package, and the checked code is not."""
-    packages = [name for name in cx.profile.packages if not is_within(cx.module.name, [name])]
-    callee = cx.callee_at(call.func)
-    is_known = all(isinstance(atom, t.Function | t.Class | t.Named) for atom in callee.atoms)
-    return is_known and bool(callee.names) and all(is_within(n, packages) for n in callee.names)
 
 
 def records_a_fact(cx: Context, call: ast.Call) -> bool:

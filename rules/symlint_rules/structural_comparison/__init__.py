@@ -55,10 +55,13 @@ class, and installs no guard. It is safe only if all of this is shown:
   in the tree receives, or in an option: a key of the function's own dictionary that no Python code
   of the tree asks for.
 - No test on the way to the line, in its function, compares a symbolic value by structure.
+- Each related remainder in the file has a safe fix too, and is fixed with it, or two tests that
+  agreed would no longer do so. Related are those whose divisors share a factor, and those of the
+  same dividend where a divisor is computed.
 
-It is unsafe under a call that installs guards or takes a `SymBool`, as a `!=` under a prover, as a
-part of `sympy.And`, `Or` or `Not`, and for a remainder other than zero. There is no fix where one
-proof would stand inside another.
+It is unsafe for an equation without a remainder, under a call that installs guards or takes a
+`SymBool`, as a `!=` under a prover, as a part of `sympy.And`, `Or` or `Not`, and for a remainder
+other than zero. There is no fix where one proof would stand inside another.
 
 ## References
 - [The flex attention slowdown, and its fix](https://github.com/pytorch/pytorch/pull/177051)

@@ -72,7 +72,9 @@ class _Rewriter:
     def fix(self) -> Fixer:
         model, fixer, node = self._model, self._fixer, self._test.node
         cx = model.context
-        if self._on_remainder and not self._against_zero:
+        if not self._on_remainder:
+            fixer.unsafe("other code may compare the same sizes by structure, and would disagree")
+        elif not self._against_zero:
             fixer.unsafe("a remainder that is not zero is then proved too")
         if self._raw and not self._keeps_sympys:
             fixer.unsafe(remainders.NOT_KEPT)
@@ -84,12 +86,12 @@ class _Rewriter:
         if is_bare and uses == prover_uses(uses) and self._goes_to_provers_alone():
             self._under_provers(uses)
             for use in uses:
-                judge_branch(cx, fixer, Site(cx, model.expression(use.site)))
+                judge_branch(model, fixer, Site(cx, model.expression(use.site)))
             return fixer
         if _reaches_a_prover(cx, node):
             fixer.impossible("a proof here would stand inside another; ask about each part alone")
         self._as_proof(node, None)
-        judge_branch(cx, fixer, Site(cx, node), passes=not self._test.is_denial)
+        judge_branch(model, fixer, Site(cx, node), passes=not self._test.is_denial)
         return fixer
 
     def _goes_to_provers_alone(self) -> bool:
