@@ -67,6 +67,10 @@ class Finding:
     """The enclosing definition, as `Class.method`. Empty at module level."""
     expression: str = ""
     """The flagged code in a form that reformatting does not change."""
+    cause: str = ""
+    """The qualified name of the helper that is at fault, where a call of one is reported."""
+    others: tuple[Span, ...] = ()
+    """The file's other calls of that helper, which get no finding of their own."""
 
     @property
     def sort_key(self) -> tuple[str, Span, str, str]:

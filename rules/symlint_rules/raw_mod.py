@@ -47,16 +47,36 @@ and nothing keeps it, there is no fix.
 - [Inductor's operators, fixed by hand](https://github.com/pytorch/pytorch/pull/177051)
 """
 
+import ast
+
 import libcst as cst
 
+from symlint.model import Model
 from symlint.rule import Rule, Screen
-from symlint_rules.shared import division, remainders
+from symlint_rules.shared import division, helpers, remainders
+
+_COST = (
+    "it builds `sympy.Mod`, but the compiler states what divides what with its own `{}`, "
+    "so proofs about it fail"
+)
+
+
+def _in_helper(model: Model, call: ast.Call) -> helpers.Fault | None:
+    """One that is tested there is SYM103's."""
+    fault = division.REMAINDERS_IN_HELPERS.fault(model, call)
+    return None if fault is None or division.is_tested(fault.found.uses) else fault
 
 
 class Visitor(Rule):
     needs = ("mod",)
 
-    @Screen(cst.Modulo, cst.ModuloAssign, where=division.symbolic_remainder)
+    @Screen(
+        cst.Modulo,
+        cst.ModuloAssign,
+        cst.Call,
+        names=["operator.mod"],
+        where=division.symbolic_remainder,
+    )
     def remainder(self, node: cst.CSTNode, found: division.Division) -> None:
         model, mod, fixer = self.model, self.profile.mod, self.fixer(node)
         assert mod is not None
@@ -64,10 +84,16 @@ class Visitor(Rule):
             node,
             f"{model.quote(node)} takes the remainder of a sympy value without `{mod.name}`",
             severity=found.severity,
-            notes=[
-                model.explain(found.symbolic),
-                f"it builds `sympy.Mod`, but the compiler states what divides what with its own "
-                f"`{mod.name}`, so proofs about it fail",
-            ],
+            notes=[model.explain(found.symbolic), _COST.format(mod.name)],
             fixer=remainders.rewrite(model, fixer, found, node),
+        )
+
+    @Screen(cst.Call, names=division.REMAINDERS_IN_HELPERS.names, where=_in_helper)
+    def helper(self, call: cst.Call, found: helpers.Fault) -> None:
+        mod, severity = self.profile.mod, division.severity_of(self.model.uses(call))
+        assert mod is not None
+        advice = f"call a helper that uses `{mod.name}`, or make the argument concrete"
+        cost = _COST.format(mod.name)
+        helpers.report(
+            self, call, found, "takes the remainder of", cost, severity=severity, help=advice
         )

@@ -29,22 +29,23 @@ def is_kernel(cx: Context, scope: Scope) -> bool:
 
 
 def has_static_shapes(cx: Context, node: ast.AST) -> bool:
-    """Whether every path to a node has failed one of the profile's tests for dynamic shapes.
+    """Whether every path to a node has failed a test for dynamic shapes that names no value.
 
-    if is_dynamic(node):
+    if self.is_dynamic():
         return None
     return node.get_numel() // 2
     """
     table = cx.profile.dynamic_shape_tests
     scope, flow = cx.locator.place(node)
     calls = (call for name in table.last_names for call in cx.outline.calls(name))
-    if not any(cx.locator.scope_around(call) is scope for call in calls):
+    general = {call for call in calls if not call.args and cx.locator.scope_around(call) is scope}
+    if not general:
         return False
     while flow is not None:
         if isinstance(flow, Assumption):
-            for test, holds in outcomes(flow.test, flow.holds):
-                if isinstance(test, ast.Call) and not holds and cx.callee_at(test.func).fact(table):
-                    return True
+            failed = {test for test, holds in outcomes(flow.test, flow.holds) if not holds}
+            if any(cx.callee_at(call.func).fact(table) for call in general if call in failed):
+                return True
         flow = flow.previous
     return False
 

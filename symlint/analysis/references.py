@@ -16,7 +16,7 @@ from symlint.syntax.nodes import decorator_names, last_name, string_literal
 from symlint.syntax.scopes import Scope
 from symlint.workspace.names import files_mentioning
 
-_MOST_FILES = 8  # that are parsed for one name
+_MOST_FILES = 12  # that are parsed for one name
 _PROPERTIES = frozenset({"property", "cached_property"})
 _PLAIN_DECORATORS = _PROPERTIES | {"staticmethod", "classmethod", "override", "cache", "lru_cache"}
 _LIBRARY = ("builtins.", "functools.", "typing.")
@@ -67,11 +67,11 @@ def callers_of(cx: Context, function: Scope) -> References:
     target = function.parent if function.is_method and function.name == "__init__" else function
     if not is_plainly_decorated(cx, function) or _is_called_unseen(cx, target):
         return References([], [], is_complete=False)
-    mentions, strings, is_complete = _mentions(cx, target)
+    mentions, strings, is_complete = mentions_of(cx, target, cx.module.location.surroundings)
     is_complete = is_complete and not _may_be_looked_up(cx, target)
     if not _PROPERTIES.isdisjoint(decorator_names(function.function)):
         return References(mentions, strings, is_complete)
-    calls, values = list[Site](), strings
+    calls, values = list[Site](), list(strings)
     for site in mentions:
         if isinstance(site.parent, ast.Call) and site.parent.func is site.node:
             calls.append(Site(site.cx, site.parent))
@@ -86,7 +86,7 @@ def readers_of(cx: Context, attribute: str) -> References:
 
     They are not complete where a class pattern or a parameter may take the value by that name.
     """
-    files = _files_mentioning(cx, attribute)
+    files = _files_mentioning(cx, attribute, cx.module.location.surroundings)
     if files is None:
         return References([], [], is_complete=False)
     reads = [site for file in files for site in _loaded(file, file.outline.attributes(attribute))]
@@ -116,11 +116,13 @@ def _may_be_looked_up(cx: Context, target: Scope) -> bool:
     )
 
 
-def _mentions(cx: Context, target: Scope) -> References:
+@once_per_file
+def mentions_of(cx: Context, target: Scope, folder: str | None) -> References:
+    """Where the checked file and a folder may name a function or a class, also in a string."""
     is_private = target.is_local and not target.is_method
     mentions, strings, names = list[Site](), list[Site](), [target.name]
     for name in names:
-        files = [cx.of_module(target.module)] if is_private else _files_mentioning(cx, name)
+        files = [cx.of_module(target.module)] if is_private else _files_mentioning(cx, name, folder)
         if files is None:
             return References(mentions, strings, is_complete=False)
         for file in files:
@@ -135,9 +137,9 @@ def _mentions(cx: Context, target: Scope) -> References:
     return References(mentions, strings)
 
 
-def _files_mentioning(cx: Context, name: str) -> list[Context] | None:
+def _files_mentioning(cx: Context, name: str, folder: str | None) -> list[Context] | None:
     """The checked file comes first. None if there are too many, or if one cannot be parsed."""
-    paths = cx.dependencies.ask(files_mentioning, cx.module.location.surroundings, name)
+    paths = cx.dependencies.ask(files_mentioning, folder, name) if folder else []
     others = [path for path in paths if path != cx.module.path]
     modules = list(map(cx.dependencies.module, others)) if len(others) <= _MOST_FILES else [None]
     return None if None in modules else [cx, *map(cx.of_module, filter(None, modules))]
@@ -155,7 +157,8 @@ def _loaded(cx: Context, nodes: Iterable[ast.expr]) -> list[Site]:
 
 def _strings(cx: Context, name: str) -> Iterator[Site]:
     """`getattr(x, "name")` and the like. Being listed in `__all__` is no use."""
-    for node in cx.outline.all(ast.Constant):
+    text = cx.module.source.text
+    for node in cx.outline.all(ast.Constant) if f'{name}"' in text or f"{name}'" in text else ():
         if string_literal(node) == name:
             targets = getattr(cx.outline.statement_of(node), "targets", ())
             if "__all__" not in map(last_name, targets):

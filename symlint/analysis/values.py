@@ -18,6 +18,8 @@ _EVIDENCE = {
     Basis.USE: "is used as a sympy value in {}",
     Basis.CALLER: "comes from a caller, which passes {}",
     Basis.CALLBACK: "comes from an argument of the callback {}",
+    Basis.OVERRIDE: "comes from {}, which the overridden method annotates as sympy",
+    Basis.SCHEMA: "comes from {}, which the operator's schema lets be symbolic",
 }
 
 

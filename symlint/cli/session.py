@@ -123,7 +123,8 @@ class Session:
 
     def _add_ignores(self, reason: str) -> int:
         with self._planned() as plan:
-            result = self._save(rewriting.add_ignores(plan.check(), reason, self._input), plan)
+            found = plan.check_each_call()
+            result = self._save(rewriting.add_ignores(found, reason, self._input), plan)
         self._output.remark(result, f"Suppressed {summary.changes(result)}.\n")
         return self._status(result, has_work_left=bool(result.findings))
 

@@ -1,6 +1,6 @@
 """Outcomes of earlier checks, reused for as long as all that they rest on is unchanged.
 
-One JSON file holds a tree's outcomes under one set of settings, and another the tree's index. Each
+One JSON file holds a tree's outcomes under one set of settings, and others the tree's indexes. Each
 is only ever parsed as JSON, carries a checksum, and is replaced whole, so a damaged or contended
 cache costs time and no more.
 """
@@ -69,8 +69,8 @@ class Cache:
             self._shelves[key] = self._read(key)
         return self._shelves[key]
 
-    def _summaries_of(self, tree: str) -> _Shelf:
-        self._changed.add(key := (tree, "index"))
+    def _summaries_of(self, tree: str, index: str) -> _Shelf:
+        self._changed.add(key := (tree, index))
         return self._shelf(key)
 
     def get(self, path: str, analysis: Analysis) -> Outcome | None:

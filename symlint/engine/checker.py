@@ -120,7 +120,7 @@ class _FileCheck:
         return Model(Inference(module, outline, resolver, profile))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:
-        outline = Outline(self._module.source.tree)
+        outline = self._module.outline_for_its_check()
         model = self._model(profile, outline)
         found: dict[tuple[str, ast.AST], Finding] = {}
         covered: dict[ast.AST, str] = {}
@@ -140,12 +140,14 @@ class _FileCheck:
                 self._failures.append(_describe(error, f"{info.code} ({info.name})"))
                 self._judged.discard(info.code)
                 # Inference was cut off halfway, so the other rules get a fresh one.
+                model.context.dismantle()
                 model = self._model(profile, outline)
         for package in model.context.resolver.unresolved:
             self._notices.add(
                 f"`{package}` was not found, so only the profile's own facts about it were used. "
                 "Install it in the project's environment, or pass --search-path."
             )
+        model.context.dismantle()
         self._covered = [f for (code, node), f in found.items() if covered.get(node, code) != code]
         return [f for (code, node), f in found.items() if covered.get(node, code) == code]
 
@@ -184,6 +186,7 @@ class _FileCheck:
             source_lines=tuple(line.rstrip("\r\n") for line in lines),
             scope=model.context.locator.scope_around(node).path,
             expression=expression or ast.unparse(node),
+            cause=report.cause,
         )
 
 

@@ -9,6 +9,7 @@ from symlint.inference.types import Namespace
 from symlint.syntax.scopes import Module
 from symlint.workspace.questions import Folder
 
+_MOST_MODULES = 12  # that are read for one name, through star imports
 _MAKES_NAMES = re.compile(r"\b(?:globals|vars|locals)\(\)|\bsys\.modules\b|\bexec\(|\b__path__\b")
 
 
@@ -52,7 +53,7 @@ def _never_binds(resolver: Resolver, namespace: Namespace, name: str, seen: set[
         return True
     seen.add(namespace)
     module = resolver.read(namespace)
-    if module is None:
+    if module is None or len(seen) > _MOST_MODULES:
         return False
     scope = module.scope
     if scope.bindings(name) or scope.is_rebound(name) or scope.binds("__getattr__"):

@@ -10,7 +10,7 @@ from symlint.inference.context import Context
 from symlint.model.fragments import Fragments
 
 _PLACEHOLDER = re.compile(r"_symlint_kept_\d+_")
-_LINE_BREAK = re.compile(r"([ \t]*\\)?(\r\n|\r|\n)")
+_LINE_BREAK = re.compile(r"((?<![ \t])[ \t]*+\\)?(\r\n|\r|\n)")
 _INDENT = re.compile(r"[ \t]*")
 _ATOMS = (
     ast.Name

@@ -97,12 +97,19 @@ class Annotations:
                 return derived_from(arguments)
             case ast.Name("derived_size"):
                 return derived_from(arguments, t.Sign.NONNEGATIVE)
+            case ast.Name("derived_fraction"):
+                is_symbolic = t.holds_symbolic(arguments)
+                return (
+                    t.Number(t.Kind.SYMBOLIC if is_symbolic else t.Kind.NUMERAL, fractional=True),
+                )
             case ast.Name(word):
                 return _WORDS[word]
             case ast.BinOp(left, _, right):
                 return t.union(self.from_profile(side, arguments) for side in (left, right))
             case ast.Subscript(ast.Name(container), inner):
                 items = [self.from_profile(item, arguments) for item in _items(inner)]
+                if container == "callable":
+                    return (t.Signature((), *items),)
                 if container == "tuple":
                     return t.tuple_of(items)
                 return t.mapping_of(*items) if container == "dict" else t.collection_of(*items)

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+from collections import Counter
 from dataclasses import replace
 
 from symlint.inference import narrowing, standard_library
@@ -13,6 +14,7 @@ from symlint.inference.context import Context
 from symlint.inference.types import Atom, CallSite, Env, Frame, Type
 from symlint.syntax.nodes import decorator_names, parameters_of
 
+_MOST_MODULES = 12  # that one chain of calls passes through; a ring would cost its length each time
 _EXITS = frozenset({"sys.exit", "builtins.exit", "os._exit"})
 
 
@@ -76,6 +78,16 @@ def returned_by(cx: Context, function: t.Function, site: CallSite | None) -> Typ
     declared = cx.annotations.declared(scope.parent, node.returns)
     if not any(map(t.is_unknown, declared)):
         return t.map_leaves(_for_these_arguments(cx, function, site, declared), _trusted)
+    if len(cx.modules_entered) > _MOST_MODULES:
+        return t.UNKNOWN
+    cx.modules_entered[scope.module] += 1
+    result = _from_body(cx, function, site)
+    cx.modules_entered -= Counter([scope.module])
+    return result
+
+
+def _from_body(cx: Context, function: t.Function, site: CallSite | None) -> Type:
+    scope, node = function.scope, function.scope.function
     graph, frame = scope.graph, cx.call_frame(function, site)
     if scope.is_generator:
         return cx.solve((frame, node), lambda: t.collection_of(_yielded(cx, frame)))

@@ -5,7 +5,7 @@ import ast
 from symlint.inference import types as t
 from symlint.inference.types import Atom, Type
 from symlint.syntax.flow import Unpacking
-from symlint.syntax.nodes import integer_literal
+from symlint.syntax.nodes import integer_literal, string_literal
 
 
 def _containers(type_: Type) -> Type:
@@ -64,7 +64,7 @@ def subscripted(type_: Type, index: ast.expr) -> Type:
 
 def _subscripted(atom: Atom, index: ast.expr) -> Type:
     if isinstance(atom, t.Mapping):
-        return atom.value
+        return dict(atom.fields).get(string_literal(index) or "", atom.value)
     if isinstance(atom, t.Tuple):
         if isinstance(index, ast.Slice):
             parts = index.lower, index.upper, index.step

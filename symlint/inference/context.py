@@ -5,8 +5,10 @@ file's findings cannot depend on which files were checked before it.
 """
 
 import ast
+import copy
 import functools
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -54,6 +56,12 @@ class Context(ABC):
         self.remembered: dict[Hashable, Any] = {}
         """The results of functions under `once_per_file`."""
         self._neighbours: dict[Module, Context] = {module: self}
+        self.root = self
+        """That of the whole file, also in a context made by `inside`."""
+        self.call: Frame | None = None
+        """The one frame that this context sees, if it was made by `inside`."""
+        self.modules_entered: Counter[Module] = Counter()
+        """Those of the functions whose results are being inferred right now."""
         self.is_confined = False
         """Values are no longer followed out of their functions."""
 
@@ -63,15 +71,32 @@ class Context(ABC):
         The check then rests on all of that file.
         """
         if module not in self._neighbours:
-            outline = Outline(module.source.tree)
-            other = type(self)(module, outline, self.resolver, self.profile)
+            other = type(self)(module, module.outline, self.resolver, self.profile)
             self._neighbours[module], other._neighbours = other, self._neighbours
         return self._neighbours[module]
+
+    def inside(self, frame: Frame) -> "Context":
+        """The context in which the nodes of one function, of any file, are typed as in this frame.
+
+        With it, a rule's condition can be asked of a helper for the arguments of one call.
+        """
+        view = copy.copy(self)
+        view.module, view.locator = frame.scope.module, self.locator_of(frame.scope.owner)
+        view.outline, view.remembered, view.call = view.locator.outline, {}, frame
+        # Types are still inferred, and weak evidence still sought, from the checked file.
+        vars(view).update(infer=self.root.infer, variable=self.root.variable)
+        return view
+
+    def dismantle(self) -> None:
+        """Break the reference cycles, so that all is freed while the collector is off."""
+        for each in list(self._neighbours.values()):
+            vars(each).clear()
 
     def confine(self) -> None:
         """Start afresh after inference was cut off halfway, by a file too deep to follow."""
         self._solver = Solver()
         self.solve = self._solver.solve
+        self.modules_entered.clear()
         self.is_confined = True
 
     def locator_of(self, root: Scope) -> Locator:
@@ -111,7 +136,16 @@ class Context(ABC):
     def env_at(self, node: ast.AST, *, weak_evidence: bool = True) -> Env:
         """Where a node of the checked file is evaluated."""
         scope, flow = self.locator.place(node)
+        if self.call:
+            return Env(self._nested_frame(self.call, scope), flow)
         return Env(self.frame(scope, weak_evidence=weak_evidence, from_inside=True), flow)
+
+    def _nested_frame(self, outer: Frame, scope: Scope) -> Frame:
+        if scope is outer.scope or scope.parent is None:
+            return outer if scope is outer.scope else self.frame(scope)
+        parent = self._nested_frame(outer, scope.parent)
+        frame: Frame = self.remembered.setdefault(scope, Frame(scope, parent, depth=outer.depth))
+        return frame
 
     def type_of(self, node: ast.expr, *, weak_evidence: bool = True) -> Type:
         """The type of a node of the checked file."""

@@ -7,6 +7,7 @@ from symlint.inference import types as t
 from symlint.inference.annotations import constant_type
 from symlint.inference.context import Context
 from symlint.inference.types import Env, Type
+from symlint.syntax.nodes import string_literal
 from symlint.syntax.reaching import Place
 
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
@@ -27,8 +28,10 @@ class Inference(Context):
         frame, place = env.frame, Place.of(node)
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)
         found = variables.type_of_place(self, env, place, base)
-        needs_hint = frame.weak_evidence and any(map(variables.is_undecided, found))
-        if needs_hint and not t.holds_symbolic(found):
+        needs_hint = frame.weak_evidence and any(map(t.is_undecided, found))
+        # `n: int | SymInt` says what else it is.
+        is_declared = any(isinstance(atom, t.Foreign) for atom in t.without_none(found))
+        if needs_hint and not (is_declared or t.holds_symbolic(found)):
             hint = usage_hints.hint_for(self, node, place)
             if hint:
                 found = variables.type_of_place(self, env, place, t.either(base, hint))
@@ -104,6 +107,9 @@ class Inference(Context):
     def _dictionary(self, keys: list[ast.expr | None], values: list[ast.expr], env: Env) -> Type:
         if any(key is None for key in keys):
             return t.mapping_of(t.UNKNOWN, t.UNKNOWN)
+        names = [string_literal(key) or "" for key in keys if key]
+        if names and all(names) and len(names) <= t.LONGEST_TUPLE:
+            return t.record_of({n: self.infer(v, env) for n, v in zip(names, values, strict=True)})
         value = self._any_of(values, env)
         is_record = any(
             isinstance(key, ast.Constant) and isinstance(key.value, str) for key in keys

@@ -1,5 +1,7 @@
 """The types of attributes."""
 
+import ast
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +12,7 @@ from symlint.inference.names import foreign
 from symlint.inference.types import Atom, Type
 from symlint.syntax.flow import How
 from symlint.syntax.nodes import decorator_names
+from symlint.syntax.reaching import Place
 from symlint.syntax.scopes import Scope
 
 _LONGEST_NAME = 120  # `node = node.next` in a loop must not build names for ever
@@ -24,7 +27,7 @@ def _attribute(cx: Context, atom: Atom, name: str) -> Type:
         return variables.symbol_type(cx, cx.resolver.member(atom, name))
     if isinstance(atom, (t.Instance, t.Class)):
         cls = atom.cls if isinstance(atom, t.Instance) else atom.scope
-        receiver = t.Instance(cls) if isinstance(atom, t.Instance) else atom
+        receiver = t.Instance(cls, built=atom.built) if isinstance(atom, t.Instance) else atom
         return member_of(cx, receiver, cx.hierarchy.ancestry(cls).classes, name)
     if isinstance(atom, (t.Collection, t.Tuple, t.Mapping)):
         return (t.Named(f"builtins.container.{name}", receiver=atom),)
@@ -46,6 +49,10 @@ def member_of(cx: Context, receiver: Atom, classes: Sequence[Scope], name: str) 
                 return cx.annotations.from_profile(fact)
 
     def compute() -> Type:
+        if isinstance(receiver, t.Instance) and t.holds_symbolic(
+            given := _as_built(cx, receiver, name)
+        ):
+            return given
         found = _stored(cx, classes, name, on_instance=isinstance(receiver, t.Instance))
         if found is None:
             return (foreign("*", name, is_member=True),)
@@ -54,6 +61,35 @@ def member_of(cx: Context, receiver: Atom, classes: Sequence[Scope], name: str) 
     own = cx.solve((receiver, tuple(classes), name), compute)
     fact = facts.member(name)
     return cx.own_or_fact(own, cx.annotations.from_profile(fact)) if fact else own
+
+
+def _as_built(cx: Context, instance: t.Instance, name: str) -> Type:
+    """What one call of a class puts in an attribute, whatever the annotations say."""
+    cls, site = instance.cls, instance.built
+    if site is None:
+        return t.NEVER
+    if argument := field_argument(cx, cls, site.node, name):
+        return cx.infer(argument, site.env)
+    makers = (
+        m for each in cx.hierarchy.ancestry(cls).classes for m in each.definitions("__init__")
+    )
+    if (maker := next(makers, None)) is None or not maker.is_function:
+        return t.NEVER
+    frame = cx.call_frame(t.Function(maker, receiver=site.receiver), site)
+    place = Place(f"{maker.receiver_name}.{name}", (maker.receiver_name or "",))
+    ends = (t.Env(frame, flow) for _, flow in maker.graph.exits)
+    return t.union([variables.type_of_place(cx, env, place, t.NEVER) for env in ends])
+
+
+def field_argument(cx: Context, cls: Scope, call: ast.Call, name: str) -> ast.expr | None:
+    """What a call passes for a field of a dataclass or a named tuple."""
+    classes = cx.hierarchy.ancestry(cls).classes
+    if any(each.definitions("__init__") for each in classes):
+        return None
+    fields = dict.fromkeys(field for each in reversed(classes) for field in each.field_names)
+    plain = itertools.takewhile(lambda each: not isinstance(each, ast.Starred), call.args)
+    given = dict(zip(fields, plain, strict=False)) | {k.arg or "": k.value for k in call.keywords}
+    return given.get(name) if name in fields else None
 
 
 def _stored(cx: Context, classes: Sequence[Scope], name: str, on_instance: bool) -> Type | None:

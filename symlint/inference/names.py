@@ -18,6 +18,7 @@ from symlint.workspace.files import is_environment
 from symlint.workspace.imports import find_module
 
 _SYNONYMS = {"typing_extensions": "typing", "collections.abc": "typing"}
+_DEEPEST_STARS = 12  # modules that star-import one another; a ring would cost its length each time
 _BUILTINS = frozenset(dir(builtins))
 _TYPE_PARAMETER = Named("?.<type parameter>")
 _TYPING = frozenset(f"typing.{name}" for name in typing.__all__)
@@ -65,7 +66,7 @@ class Resolver:
         self._opaque_prefixes = tuple(f"{name}." for name in profile.opaque)
         self._search_path = search_path
         self._environments = environments
-        self._checked = checked
+        self.checked = checked
         self._modules: dict[tuple[str, str], Namespace | Named] = {}
         self._members: dict[tuple[Namespace, str], Symbol] = {}
         self._canonical: dict[str, str] = {}
@@ -73,6 +74,7 @@ class Resolver:
         self._imports: dict[Binding, Symbol] = {}
         self._origins: dict[Variable, Symbol] = {}
         self._following: set[Variable | None] = set()
+        self._star_depth = 0
 
     def definitions(self, symbol: Symbol | None) -> list[Scope]:
         """The classes and functions that a symbol is defined as."""
@@ -124,7 +126,7 @@ class Resolver:
 
     def dotted(self, name: str) -> Symbol:
         first, *rest = name.split(".")
-        symbol: Symbol = self.module_named(self._checked, first)
+        symbol: Symbol = self.module_named(self.checked, first)
         for part in rest:
             submodule = self._submodule(symbol, part) if isinstance(symbol, Namespace) else None
             is_last = part is rest[-1]
@@ -216,6 +218,15 @@ class Resolver:
             self._following = outer
 
     def _from_stars(self, module: Module, name: str) -> Symbol | None:
+        if self._star_depth == _DEEPEST_STARS:
+            return None
+        self._star_depth += 1
+        try:
+            return self._from_own_stars(module, name)
+        finally:
+            self._star_depth -= 1
+
+    def _from_own_stars(self, module: Module, name: str) -> Symbol | None:
         unread = []
         for binding in reversed(module.scope.bindings("*")):
             assert isinstance(binding.statement, ast.ImportFrom)

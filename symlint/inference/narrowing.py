@@ -10,7 +10,7 @@ from symlint.syntax.conditions import NUMBER_FLAGS, keys_within
 from symlint.syntax.nodes import argument_for, integer_literal, key_of, parameters_of
 from symlint.syntax.scopes import Scope
 
-_ALL_OF_SYMPY = frozenset({"sympy.Expr", "sympy.Basic"})
+ALL_OF_SYMPY = frozenset({"sympy.Expr", "sympy.Basic"})
 _ABSTRACT_NUMBERS = frozenset({"numbers.Integral", "numbers.Rational", "numbers.Number"})
 _BUILTIN_TESTS = frozenset({"isinstance", "bool", "len", "all", "any"})
 _DEEPEST_INDIRECTION = 4  # tests held in variables, and predicates that call predicates
@@ -40,7 +40,7 @@ def _sympy_tests(cx: Context, test: ast.expr, env: Env) -> list[ast.expr]:
         case ast.UnaryOp(ast.Not(), operand):
             return _sympy_tests(cx, operand, env)
         case ast.Call(ast.Name("isinstance"), [subject, classes]):
-            return [subject] if _ALL_OF_SYMPY.intersection(tested_classes(cx, classes, env)) else []
+            return [subject] if ALL_OF_SYMPY.intersection(tested_classes(cx, classes, env)) else []
     return []
 
 
@@ -242,7 +242,7 @@ class _Narrowing:
     def _always_is(self, atom: Atom, cls: Scope | str) -> bool:
         if isinstance(atom, t.Instance):
             return isinstance(cls, Scope) and self._cx.hierarchy.is_subclass(atom.cls, cls)
-        if t.is_sympy(atom) and cls in _ALL_OF_SYMPY:
+        if t.is_sympy(atom) and cls in ALL_OF_SYMPY:
             return True
         if t.is_symbolic(atom) or t.is_unknown(atom):
             return False

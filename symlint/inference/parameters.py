@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from symlint.inference import types as t
 from symlint.inference.containers import element_of
 from symlint.inference.context import Context
+from symlint.inference.contracts import contracts_of
 from symlint.inference.types import Frame, Type
 from symlint.syntax.nodes import (
     FunctionNode,
@@ -36,19 +37,51 @@ def parameter_type(cx: Context, frame: Frame, function: ast.AST, parameter: ast.
             cx.annotations.declared(scope.parent, parameter.annotation), origin
         )
     if parameter is function.args.vararg:
+        named = len(positional_parameters(function)) - bool(frame.call and frame.call.receiver)
+        if frame.call and (rest := frame.call.node.args[named:]):
+            given = t.union([_item(cx, each, frame.call.env) for each in rest])
+            declared = given if t.holds_symbolic(given) else declared
         return t.collection_of(declared)
     if parameter is function.args.kwarg:
         return t.mapping_of(t.STR, declared)
 
     if frame.call and not isinstance(function, ast.Lambda):
-        argument = frame.call.argument_for(function, parameter.arg)
-        given = cx.infer(argument, frame.call.env) if argument else t.UNKNOWN
+        is_bound = frame.call.receiver is not None
+        argument = passed_for(frame.call.node, function, parameter.arg, is_bound=is_bound)
+        given = _item(cx, argument, frame.call.env) if argument else t.UNKNOWN
         return declared if all(map(t.is_unknown, given)) and given else given
     if (integer_literal(default_of(function, parameter)) or 0) < 0:  # `def f(dim=-1)`
         declared = t.either(declared, (t.Number(t.Kind.INT, t.Sign.NEGATED),))
-    if frame.weak_evidence and any(map(t.is_unknown, t.leaves(declared))):
-        return t.either(declared, _from_weak_evidence(cx, frame, function, parameter))
-    return declared
+    if not frame.weak_evidence or not any(map(t.is_undecided, t.leaves(declared))):
+        return declared
+    contracts = t.union(
+        [
+            _as_callback(cx, frame, function, parameter),
+            *contracts_of(cx, scope, function, parameter),
+        ]
+    )
+    # Where a caller belies an `int` annotation, the call is reported and not the function.
+    if not any(map(t.is_unknown, t.leaves(declared))):
+        return t.either(declared, contracts) if t.holds_symbolic(contracts) else declared
+    return t.union([declared, contracts, *_from_callers(cx, frame, function, parameter)])
+
+
+def passed_for(
+    call: ast.Call, function: FunctionNode, name: str, *, is_bound: bool
+) -> ast.expr | None:
+    """As `argument_for`, and also the `*sizes` that is the last argument and may reach it."""
+    if argument := argument_for(call, function, name, is_bound=is_bound):
+        return argument
+    later = positional_parameters(function)[is_bound:][max(len(call.args) - 1, 0) :]
+    spread = [each for each in call.args if isinstance(each, ast.Starred)]
+    # One with a default may well not be reached.
+    is_reached = any(each.arg == name and not default_of(function, each) for each in later)
+    return spread[0] if is_reached and spread and spread == call.args[-1:] else None
+
+
+def _item(cx: Context, argument: ast.expr, env: t.Env) -> Type:
+    found = cx.infer(argument, env)
+    return element_of(cx.as_container(found)) if isinstance(argument, ast.Starred) else found
 
 
 def _receiver(cx: Context, frame: Frame) -> Type:
@@ -62,10 +95,10 @@ def _receiver(cx: Context, frame: Frame) -> Type:
     return t.with_origin((t.Instance(cls),), origin)
 
 
-def _from_weak_evidence(
+def _as_callback(
     cx: Context, frame: Frame, function: FunctionNode | ast.Lambda, parameter: ast.arg
 ) -> Type:
-    """What the checked file passes to a function: `f(size)`, or `map(f, sizes)` as a callback."""
+    """What the checked file has a function called with, as in `map(f, sizes)`."""
     owner, positional = frame.scope.owner, positional_parameters(function)
     found: list[Type] = []
     if (parameter in positional and not frame.scope.is_method) or isinstance(function, ast.Lambda):
@@ -74,11 +107,16 @@ def _from_weak_evidence(
             origin = t.Origin(t.Basis.CALLBACK, mention, owner)
             for signature in _expected_signatures(cx, mention):
                 found += [t.with_origin(type_, origin) for type_ in signature[position:][:1]]
-    if not isinstance(function, ast.Lambda):
-        for argument in arguments_in_file(cx, frame.scope, parameter.arg):
-            origin = t.Origin(t.Basis.CALLER, argument, owner)
-            found.append(t.with_origin(cx.type_of(argument), origin))
     return t.union(found)
+
+
+def _from_callers(
+    cx: Context, frame: Frame, function: FunctionNode | ast.Lambda, parameter: ast.arg
+) -> Iterator[Type]:
+    is_named = not isinstance(function, ast.Lambda)
+    for argument in arguments_in_file(cx, frame.scope, parameter.arg) if is_named else ():
+        origin = t.Origin(t.Basis.CALLER, argument, frame.scope.owner)
+        yield t.with_origin(_item(cx, argument, cx.env_at(argument)), origin)
 
 
 def arguments_in_file(cx: Context, scope: Scope, name: str) -> Iterator[ast.expr]:
@@ -93,7 +131,7 @@ def arguments_in_file(cx: Context, scope: Scope, name: str) -> Iterator[ast.expr
         for callee in cx.type_of(call.func, weak_evidence=False):
             if isinstance(callee, (t.Function, t.Class)) and callee.scope is target:
                 is_bound = isinstance(callee, t.Class) or callee.receiver is not None
-                if argument := argument_for(call, function, name, is_bound=is_bound):
+                if argument := passed_for(call, function, name, is_bound=is_bound):
                     yield argument
 
 
@@ -101,7 +139,7 @@ def _mentions_as_value(
     cx: Context, frame: Frame, function: FunctionNode | ast.Lambda
 ) -> list[ast.expr]:
     if isinstance(function, ast.Lambda):
-        return [function]
+        return [function] if function in cx.outline.parents else []
     scope = frame.scope
     assert scope.parent is not None
     return [
@@ -148,7 +186,10 @@ def _iterable_of(cx: Context, function: ast.AST) -> ast.expr | None:
     match parents[function], parents[parents[function]]:
         case ast.Call(ast.Name("map" | "filter"), [first, iterable]), _ if first is function:
             return iterable
-        case ast.keyword("key"), ast.Call(ast.Name("sorted" | "min" | "max"), [iterable]):
+        case ast.keyword("key"), (
+            ast.Call(ast.Name("sorted" | "min" | "max"), [iterable])
+            | ast.Call(ast.Attribute(iterable, "sort"), [])
+        ):
             return iterable
     return None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from symlint.inference import arithmetic
 from symlint.inference import types as t
-from symlint.inference.containers import element_of, value_of
+from symlint.inference.containers import element_of, subscripted
 from symlint.inference.context import Context, once_per_file
 from symlint.inference.types import Env, Type
 from symlint.syntax.nodes import last_name
@@ -25,7 +25,13 @@ _FIXED: dict[str, Type] = {
 _SAME_ELEMENTS = frozenset(
     {"builtins.sorted", "builtins.reversed", "builtins.iter", "itertools.islice", "itertools.cycle"}
 )
-_OPERATORS: dict[str, ast.operator] = {"mul": ast.Mult(), "add": ast.Add()}
+_OPERATORS: dict[str, ast.operator] = {
+    "mul": ast.Mult(),
+    "add": ast.Add(),
+    "sub": ast.Sub(),
+    "mod": ast.Mod(),
+    "floordiv": ast.FloorDiv(),
+}
 
 
 def result_of(cx: Context, callee: t.Named, call: ast.Call, env: Env) -> Type:
@@ -48,6 +54,8 @@ def result_of(cx: Context, callee: t.Named, call: ast.Call, env: Env) -> Type:
         return _method_result(callee.receiver, name.rpartition(".")[2], call, argument)
     if name in _SAME_ELEMENTS or cx.annotations.is_collection(name):
         return t.collection_of(element_of(argument(0)) if call.args else t.NEVER)
+    if name.startswith("operator.") and (operation := _OPERATORS.get(name.partition(".")[2])):
+        return arithmetic.binary(operation, argument(0), argument(1))
     match name.removeprefix("builtins."):
         case "typing.cast" if len(call.args) == 2:
             declared = cx.annotations.declared(env.frame.scope, call.args[0])
@@ -55,6 +63,8 @@ def result_of(cx: Context, callee: t.Named, call: ast.Call, env: Env) -> Type:
             return given if t.holds_symbolic(given) and t.holds_symbolic(declared) else declared
         case "copy.copy" | "copy.deepcopy":
             return cx.infer(call.args[0], env) if call.args else t.UNKNOWN
+        case "dict" if call.keywords and not call.args and all(k.arg for k in call.keywords):
+            return t.record_of({k.arg or "": cx.infer(k.value, env) for k in call.keywords})
         case "dict" | "collections.OrderedDict":
             return _dictionary(argument(0) if call.args else t.NEVER, bool(call.keywords))
         case "collections.defaultdict":
@@ -141,7 +151,8 @@ def _method_result(
                 return t.collection_of(t.tuple_of([receiver.key, receiver.value]))
             case "get" | "pop" | "setdefault":
                 missing = t.NEVER if method == "pop" else t.NONE
-                return t.either(value_of((receiver,)), argument(1) if call.args[1:] else missing)
+                found = subscripted((receiver,), call.args[0]) if call.args else t.UNKNOWN
+                return t.either(found, argument(1) if call.args[1:] else missing)
         return t.UNKNOWN
     match method:
         case "pop" | "popleft":
@@ -161,6 +172,10 @@ def _applied_to_element(_: Context, function: ast.expr, iterable: ast.expr) -> a
 
     The node is built once, since the solver recognises a cycle by meeting the same node again.
     """
+    return ast.copy_location(ast.Call(function, [element_taken(iterable)], []), function)
+
+
+def element_taken(iterable: ast.expr) -> ast.expr:
+    """`next(iterable)`"""
     take = ast.copy_location(ast.Name("next"), iterable)
-    element = ast.copy_location(ast.Call(take, [iterable], []), iterable)
-    return ast.copy_location(ast.Call(function, [element], []), function)
+    return ast.copy_location(ast.Call(take, [iterable], []), iterable)

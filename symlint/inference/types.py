@@ -42,6 +42,8 @@ class Basis(Enum):
     USE = "use"
     CALLER = "caller"
     CALLBACK = "callback"
+    OVERRIDE = "override"
+    SCHEMA = "schema"
 
 
 class Origin(NamedTuple):
@@ -110,6 +112,8 @@ class Instance:
     contradicted: bool = False
     """The class comes from a test that the known type rules out: `isinstance(x, B)` on `x: A`."""
     origin: Origin | None = field(default=None, compare=False)
+    built: CallSite | None = None
+    """The call that made it, where a class is looked at for the arguments of one such call."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +137,8 @@ class Tuple:
 class Mapping:
     key: Type
     value: Type
+    fields: tuple[tuple[str, Type], ...] = ()
+    """For `{"name": "x", "size": n}`, the type under each key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -273,6 +279,13 @@ def mapping_of(key: Type, value: Type) -> Type:
     return (Mapping(_bounded(key, _DEEPEST), _bounded(value, _DEEPEST)),)
 
 
+def record_of(fields: dict[str, Type]) -> Type:
+    """No lookup gives the union of its values, unless they are all alike."""
+    value = union(fields.values())
+    bounded = tuple([(name, _bounded(type_, _DEEPEST - 1)) for name, type_ in fields.items()])
+    return (Mapping(STR, _bounded(value, _DEEPEST) if len(value) == 1 else UNKNOWN, bounded),)
+
+
 def _bounded(type_: Type, depth: int) -> Type:
     if depth == 0:
         return UNKNOWN if type_ else NEVER
@@ -285,7 +298,8 @@ def _map_contents(atom: Atom, change: Callable[[Type], Type]) -> Atom:
     if isinstance(atom, Tuple):
         return Tuple(tuple([change(item) for item in atom.items]))
     if isinstance(atom, Mapping):
-        return Mapping(change(atom.key), change(atom.value))
+        fields = tuple([(name, change(type_)) for name, type_ in atom.fields])
+        return Mapping(change(atom.key), change(atom.value), fields)
     return atom
 
 
@@ -334,7 +348,7 @@ def with_origin(type_: Type, origin: Origin) -> Type:
         if atom.origin is not None and atom.origin.owner is origin.owner:
             return atom
         if isinstance(atom, Instance):
-            return Instance(atom.cls, atom.contradicted, origin)
+            return Instance(atom.cls, atom.contradicted, origin, atom.built)
         return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin, atom.vague)
 
     return map_leaves(type_, attach)
@@ -353,6 +367,11 @@ def is_unknown(atom: Atom) -> bool:
     return isinstance(atom, (Unknown, Named)) or (
         isinstance(atom, Number) and atom.kind is Kind.OPAQUE
     )
+
+
+def is_undecided(atom: Atom) -> bool:
+    """Whether weak evidence may add to it: it is unknown, or an `int` by annotation only."""
+    return is_unknown(atom) or (isinstance(atom, Number) and atom.declared)
 
 
 def is_symbolic(atom: Atom) -> bool:

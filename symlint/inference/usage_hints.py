@@ -10,8 +10,8 @@ import itertools
 from symlint.inference import types as t
 from symlint.inference.callees import Role
 from symlint.inference.context import Context, once_per_file
+from symlint.inference.provers import role_of
 from symlint.inference.types import Type
-from symlint.inference.variables import is_undecided
 from symlint.syntax.reaching import Place, reaching
 
 _SYMPY_ATTRIBUTES = frozenset({"free_symbols", "is_number", "is_Integer", "xreplace"})
@@ -55,7 +55,7 @@ def _sympy_use(cx: Context, node: ast.expr) -> ast.expr | None:
     if any(t.is_symbolic(atom) for type_ in types for atom in type_):
         return None
     undecided = [
-        leaf for leaf, type_ in zip(leaves, types, strict=True) if any(map(is_undecided, type_))
+        leaf for leaf, type_ in zip(leaves, types, strict=True) if any(map(t.is_undecided, type_))
     ]
     # In `sympy.Max(a, b)` with `a: int` and an untyped `b`, it is `b` that is taken for sympy.
     undecided.sort(key=lambda leaf: not any(map(t.is_unknown, types[leaves.index(leaf)])))
@@ -68,7 +68,7 @@ def _sympy_operands(cx: Context, call: ast.Call, argument: ast.expr) -> list[ast
     position = callee.fact(profile.index_arguments)
     if position is not None:
         return [argument] if call.args.index(argument) == position else []
-    role = callee.role(profile)
+    role = role_of(cx, callee)
     if role is not None:
         is_relation = isinstance(argument, ast.Compare)
         return call.args if role is not Role.SYMBOOL and role.takes_relation == is_relation else []

@@ -54,7 +54,7 @@ def _type_after(cx: Context, frame: Frame, node: Node, query: Query) -> Type:
     bound = bound_type(cx, frame, node)
     if is_name and node.serial >= 0 and frame.scope.is_rebound(key):
         bound = t.union([bound, t.UNKNOWN, *_rebound_inside(cx, frame, key)])
-    return t.either(bound, query.base) if any(map(is_undecided, bound)) else bound
+    return t.either(bound, query.base) if any(map(t.is_undecided, bound)) else bound
 
 
 def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
@@ -65,11 +65,6 @@ def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
         if inner and isinstance(inner.graph.outer_names.get(name), ast.Nonlocal):
             for binding in inner.graph.bindings.get(name, ()):
                 yield bound_type(cx, cx.frame(inner), binding)
-
-
-def is_undecided(atom: t.Atom) -> bool:
-    """Whether weak evidence may add to it: it is unknown, or an `int` by annotation only."""
-    return t.is_unknown(atom) or (isinstance(atom, t.Number) and atom.declared)
 
 
 def _type_on_entry(cx: Context, frame: Frame, query: Query) -> Type:

@@ -1,6 +1,7 @@
 """One checked file, as rules see it. A question that only one rule asks lives with that rule."""
 
 import ast
+from functools import cached_property
 from typing import TypeAlias, TypeVar
 
 import libcst as cst
@@ -8,7 +9,9 @@ import libcst as cst
 from symlint.analysis import exemptions, instance_checks, named_classes, uses, values
 from symlint.analysis.instance_checks import ClassTest
 from symlint.analysis.named_classes import NamedClass
+from symlint.analysis.own_algebra import is_own_algebra
 from symlint.analysis.profile_lookup import fact_about
+from symlint.analysis.static_values import is_static
 from symlint.analysis.uses import Use
 from symlint.analysis.values import Value
 from symlint.inference import types as t
@@ -29,7 +32,10 @@ class Model:
         self.context = context
         """For a rule's own analysis."""
         self.profile = context.profile
-        self.fragments = Fragments(context.module.source)
+
+    @cached_property
+    def fragments(self) -> Fragments:
+        return Fragments(self.context.module.source)
 
     # The two trees.
 
@@ -113,6 +119,11 @@ class Model:
         is_static = t.holds_symbolic(found) and exemptions.has_static_shapes(cx, node)
         return Value(t.made_concrete(found) if is_static else found)
 
+    def may_hold_symbol(self, code: Code) -> bool:
+        """False also where a test, here or in every caller, has ruled symbols out. Ask it last."""
+        node = self.expression(code)
+        return t.holds_symbolic(self.value(node).type) and not is_static(self.context, node)
+
     def explain(self, code: Code, *, weak_evidence: bool = True) -> str:
         """A note on why the value is symbolic, or why it has its class."""
         return values.explain(self.context, self.expression(code), weak_evidence)
@@ -130,7 +141,11 @@ class Model:
     def is_exempt(self, code: Code) -> bool:
         """Whether sympy's own operators are meant here, or this is the body of a kernel."""
         cx, scope = self.context, self.context.locator.scope_around(self.site(code))
-        return exemptions.is_deliberate(cx, scope) or exemptions.is_kernel(cx, scope)
+        return (
+            exemptions.is_deliberate(cx, scope)
+            or exemptions.is_kernel(cx, scope)
+            or is_own_algebra(cx, scope)
+        )
 
     def is_in_printer(self, code: Code) -> bool:
         """Whether this is in a method of one of sympy's printers, which take each class alone."""

@@ -16,7 +16,7 @@ from symlint.profiles.profile import Profile, read_profile
 __all__ = ["Profile", "ProfileChoice"]
 
 _UNDER_EVERY_PROFILE = ("sympy", "libraries")
-_BUILT_IN = ("inductor",)
+_BUILT_IN = {"inductor": ("inductor", "aten")}
 _BASES = ("auto", "none", *_BUILT_IN)
 
 
@@ -75,7 +75,7 @@ def _load(name: str) -> dict[str, Any]:
 @functools.cache
 def _combine(base: str, additions: str) -> Profile:
     merged: dict[str, Any] = {}
-    names = (*_UNDER_EVERY_PROFILE, base) if base in _BUILT_IN else _UNDER_EVERY_PROFILE
+    names = (*_UNDER_EVERY_PROFILE, *_BUILT_IN.get(base, ()))
     for layer in (*map(_load, names), json.loads(additions)):
         for key, value in [*layer.items(), *_implied(layer).items()]:
             if isinstance(value, list):

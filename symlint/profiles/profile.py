@@ -13,9 +13,9 @@ V = TypeVar("V")
 
 TYPE_WORDS = frozenset(
     {"size", "expr", "fraction", "numeral", "negative", "derived", "derived_size", "relation"}
-    | {"int", "count", "float", "str", "unknown"}
+    | {"derived_fraction", "int", "count", "float", "str", "unknown"}
 )
-_CONTAINERS = ("list", "tuple", "dict")
+_CONTAINERS = ("list", "tuple", "dict", "callable")
 
 
 def _text(value: object) -> str:
@@ -68,7 +68,7 @@ def _check_type(node: ast.expr) -> None:
             _check_type(right)
         case ast.Subscript(ast.Name(container), inner) if container in _CONTAINERS:
             items = inner.elts if isinstance(inner, ast.Tuple) else [inner]
-            if len(items) != {"list": 1, "dict": 2}.get(container, len(items)):
+            if len(items) != {"list": 1, "dict": 2, "callable": 1}.get(container, len(items)):
                 raise ValueError(f"{ast.unparse(node)!r} has the wrong number of parameters")
             for item in items:
                 _check_type(item)
@@ -162,6 +162,12 @@ class Profile:
     concrete_tests: Table[bool] = _setting(_names, [])
     symbolic_tests: Table[bool] = _setting(_names, [])
     dynamic_shape_tests: Table[bool] = _setting(_names, [])
+    shape_members: Table[str] = _setting(_table(_text), {})
+    dividing_helpers: Table[bool] = _setting(_names, [])
+    number_takers: Table[bool] = _setting(_names, [])
+    open_bounds: Table[bool] = _setting(_names, [])
+    lowering_registrars: Table[bool] = _setting(_names, [])
+    schemas: Table[tuple[ast.expr, ...]] = _setting(_table(_types), {})
 
     collections: Table[bool] = _setting(_names, [])
     sympy_classes: Table[ast.expr] = _setting(_table(_type), {})
@@ -171,6 +177,7 @@ class Profile:
 
     twins: Mapping[str, Reference] = _setting(_mapping(_reference), {})
     bases: Table[tuple[str, ...]] = _setting(_table(_prefixes), {})
+    sympy_wrappers: Table[bool] = _setting(_names, [])
     stand_ins: Table[bool] = _setting(_names, [])
     printers: Table[bool] = _setting(_names, [])
     symbol_makers: Table[bool] = _setting(_names, [])

@@ -13,7 +13,7 @@ from pathlib import Path
 from symlint.project.globs import translate
 
 _SPECIAL = re.compile(r"[*?\[\\]")
-_TRAILING_SPACES = re.compile(r"(?<!\\) +$")
+_TRAILING_SPACES = re.compile(r"(?:(?<![\\ ])|(?<=\\ )) ++$")
 
 
 class _Patterns:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-_TOKEN = re.compile(r"\\.|\*+/?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|.", re.DOTALL)
+_TOKEN = re.compile(r"\\.|\*+/?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]]){0,200}+\]|.", re.DOTALL)
 _SET_MEMBER = re.compile(r"\[:(\w+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _NAMED_SETS = {
     "alnum": "a-zA-Z0-9",
@@ -16,7 +16,7 @@ _NAMED_SETS = {
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _LIST_ITEM = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\[[^\[\]]*\]|[^,])+")
 _NOTHING = "(?!)"
 _ANY_NAME = "\0" * 255
@@ -26,16 +26,22 @@ _ANY_NAME = "\0" * 255
 def translate(glob: str, *, star_crosses_folders: bool) -> str:
     """A regular expression, without capturing groups, for paths that are written with `/`."""
     any_character = "." if star_crosses_folders else "[^/]"
-    parts = []
+    parts: list[str] = []
+    star = None
     for match in _TOKEN.finditer(glob):
         token = match[0]
         is_globstar = token.startswith("**") and glob[: match.start()][-1:] in ("", "/")
         if is_globstar and token.endswith("/"):
             parts.append("(?:.*/)?")
+            star = None
         elif is_globstar and match.end() == len(glob):
             parts.append(".+")
         elif token.startswith("*"):
-            parts.append(f"{any_character}*{token.lstrip('*')}")
+            # The first match of what lies between two stars will do. Trying all is exponential.
+            if star is not None:
+                parts[star:] = [f"(?>{any_character}*?{''.join(parts[star + 1 :])})"]
+            star = len(parts)
+            parts += [f"{any_character}*", token.lstrip("*")]
         elif token == "?":
             parts.append(any_character)
         elif token.startswith("[") and len(token) > 2:

@@ -10,6 +10,7 @@ from pathlib import Path
 from symlint.engine.job import Execution, Target
 from symlint.findings import Finding, Result
 from symlint.project.baseline import Baseline, Check, load_baseline
+from symlint.project.causes import one_for_each_cause
 from symlint.project.discovery import Discovery
 from symlint.project.lookup import Resolver
 from symlint.suppressions.protection import rewritten_by, without_fix
@@ -51,6 +52,10 @@ class Plan:
         self._filter = BaselineFilter({path: load(file) for path, file in named if file})
 
     def check(self) -> Result:
+        return one_for_each_cause(self.check_each_call())
+
+    def check_each_call(self) -> Result:
+        """With a finding for every call of a helper, since each needs its own ignore comment."""
         from symlint.engine import run
 
         result, complete = run.survey(self.targets, self._execution, generated=self._generated)
@@ -66,7 +71,7 @@ class Plan:
         from symlint.engine import run
 
         keep = self._filter if self._filter.baselines else None
-        return run.fix(
+        result = run.fix(
             self.targets,
             self._execution,
             unsafe=unsafe,
@@ -74,6 +79,7 @@ class Plan:
             only=only,
             generated=self._generated,
         )
+        return one_for_each_cause(result)
 
     def only(self, paths: Container[Path]) -> "Plan":
         narrowed = copy(self)

@@ -24,6 +24,7 @@ def _finding(finding: Finding, view: View) -> dict[str, object]:
         **finding.span._asdict(),
         "message": finding.message,
         "notes": finding.notes,
+        "others": [span._asdict() for span in finding.others],
         "help": finding.help or None,
         "fix": finding.fix and _fix(finding.fix),
     }

@@ -19,6 +19,7 @@ class Report:
     help: str
     fixer: Fixer | None
     covers: tuple[Code, ...]
+    cause: str
 
 
 class Rule:
@@ -34,7 +35,12 @@ class Rule:
 
     def run(self) -> list[Report]:
         screens = [value for value in vars(type(self)).values() if isinstance(value, Screen)]
-        hits = [hit for screen in screens for hit in screen.hits(self.model)]
+        try:
+            hits = [hit for screen in screens for hit in screen.hits(self.model)]
+        except RecursionError:
+            # A caller or a helper in another file may be too deep. If it is this one, it recurs.
+            self.model.context.confine()
+            hits = [hit for screen in screens for hit in screen.hits(self.model)]
         for hit in sorted(hits, key=lambda hit: hit.position):
             reported = len(self._reports)
             try:
@@ -59,7 +65,11 @@ class Rule:
         help: str = "",
         fixer: Fixer | None = None,
         covers: Iterable[Code] = (),
+        cause: str = "",
     ) -> None:
-        """`help` defaults to the fixer's replacement. Nodes in `covers` get no other report."""
-        report = Report(code, message, severity, tuple(notes), help, fixer, tuple(covers))
+        """`help` defaults to the fixer's replacement. Nodes in `covers` get no other report.
+
+        A file's reports with the same `cause` are shown as one finding that lists the others.
+        """
+        report = Report(code, message, severity, tuple(notes), help, fixer, tuple(covers), cause)
         self._reports.append(report)

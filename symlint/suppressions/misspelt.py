@@ -6,7 +6,7 @@ from symlint.catalogue.selection import named_rule
 
 # `symlint: ingore[...]`, `Symlint ignore`, `symlint: disable=...`
 _FOR_SYMLINT = (
-    r"symlint(?:\s*:\s*|[- ]+)"
+    r"symlint(?:\s*:\s*|[- ]++)"
     r"(?:[\w-]+\s*\[[^\[\]#]*\]|(?:ignore|disable|noqa|skip|off)[\w-]*(?=\s*(?:[#\[(:=]|SYM|$)))"
 )
 # `noqa: E501, SYM101`, `simlint: ignore[raw-mod]`

@@ -68,6 +68,13 @@ class PossibleExit(Node):
     call: ast.Call
 
 
+@dataclass(eq=False, slots=True)
+class Effect(Node):
+    """A call that is a statement by itself, and may be there to raise."""
+
+    call: ast.Call
+
+
 def unpack(
     target: ast.expr, steps: tuple[Unpacking, ...] = ()
 ) -> list[tuple[ast.expr, tuple[Unpacking, ...]]]:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 from symlint.syntax.flow import (
     Assumption,
     Binding,
+    Effect,
     How,
     Join,
     Node,
@@ -166,9 +167,11 @@ class FlowGraph:
 
     def _expression(self, node: ast.Expr) -> None:
         call = node.value
-        if type(call) is not ast.Call or type(method := call.func) is not ast.Attribute:
+        if type(call) is not ast.Call:
             return
-        if method.attr in GROWING_METHODS and (key := key_of(method.value)):
+        if type(method := call.func) is not ast.Attribute or method.attr not in GROWING_METHODS:
+            self._append(Effect(self._current, self._next_serial(), call))
+        elif key := key_of(method.value):
             self._bind(key, How.MUTATED, node, call)
 
     def _return(self, node: ast.Return) -> None:

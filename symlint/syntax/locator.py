@@ -64,7 +64,7 @@ class Locator:
         self.outline = outline or Outline(root.node)
         self._inline = inline
         self._scopes: dict[ast.AST, Scope] = {root.node: root}
-        self._scopes_around: dict[ast.stmt, Scope] = {}
+        self._scopes_around: dict[ast.AST, Scope] = {root.node: root.parent or root}
         self._places: dict[ast.AST, tuple[Scope, Node | None]] = {}
 
     def scope_of(self, definition: ast.AST) -> Scope:

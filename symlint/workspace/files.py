@@ -61,8 +61,8 @@ class Workspace:
         self._held_bytes = self._spare_bytes = 0
         self.has_changed_on_disk = False
         """A file changed on disk during the run, so no result of the run may be cached."""
-        self.summaries_of: Callable[[str], dict[str, list[Any]]] = lambda tree: {}
-        """For a tree, what `TreeIndex` found in each file. A cache sets it, to keep the results."""
+        self.summaries_of: Callable[[str, str], dict[str, list[Any]]] = lambda tree, index: {}
+        """What one of a tree's indexes found in each file. A cache sets it, to keep the results."""
 
     def once(self, compute: Callable[["Workspace", *Arguments], T], *arguments: *Arguments) -> T:
         """The result is kept until a file is replaced."""
@@ -157,7 +157,7 @@ class Workspace:
     def _drop(self, path: str) -> None:
         if module := self._modules.pop(path, None):
             self._held_bytes -= len(self._sources.pop(path).data) + _OVERHEAD_BYTES
-            module.scope.dismantle()
+            module.dismantle()
 
     def listing(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:

@@ -29,10 +29,10 @@ def may_reexport(tree: Tree, module: str, name: str) -> bool:
     `module.name`, `import module as m`, `from module import *` or `from module import a, name`
     """
     last, word = re.escape(os.fsencode(module)), name.encode()
-    use = re.compile(
-        rb"%b(?:\.%b\b| as | import\s+(?:\*|(?:\([^)]*|[^\n]*)\b%b\b))" % (last, word, word)
-    )
-    return any(word in text and use.search(text) for _, text in tree.texts())
+    use = re.compile(rb"%b(?:\.%b\b| as | import\s+(?:\*|(\([^)]*|[^\n]*)))" % (last, word))
+    whole = re.compile(rb"\b%b\b" % word)
+    uses = (found for _, text in tree.texts() if word in text for found in use.finditer(text))
+    return any(found[1] is None or whole.search(found[1]) for found in uses)
 
 
 @Tree.question

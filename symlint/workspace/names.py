@@ -1,22 +1,13 @@
 """Questions on a name: where it is written, what derives from it, and whether it is defined."""
 
-import re
-
 from symlint.workspace.questions import File, Tree
 
 
 @Tree.question
 def files_mentioning(tree: Tree, name: str) -> list[str]:
     """Those whose text holds the name as a whole word, be it in code, a comment or a string."""
-    word = name.encode()
-    whole = re.compile(rb"\b%b\b" % re.escape(word))
-
-    def mentions(text: bytes) -> bool:
-        start = text.find(word)  # far quicker than the pattern
-        return start >= 0 and whole.search(text, start) is not None
-
     # The bytes of other letters depend on the file's encoding.
-    return [path for path, text in tree.texts() if not name.isascii() or mentions(text)]
+    return tree.words.files_with(name) if name.isascii() else [path for path, _ in tree.texts()]
 
 
 @Tree.question

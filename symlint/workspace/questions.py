@@ -21,6 +21,7 @@ from symlint.syntax.imports import Location
 from symlint.syntax.scopes import Module
 from symlint.workspace.files import Workspace, digest_of
 from symlint.workspace.tree_index import TreeIndex
+from symlint.workspace.word_index import WordIndex
 
 Answer = TypeVar("Answer")
 Arguments = TypeVarTuple("Arguments")
@@ -106,6 +107,10 @@ class Tree(Subject):
     @property
     def index(self) -> TreeIndex:
         return self._workspace.once(TreeIndex, self.path)
+
+    @property
+    def words(self) -> WordIndex:
+        return self._workspace.once(WordIndex, self.path)
 
     def state(self) -> str:
         files = self._workspace.files_under(self.path)

@@ -16,7 +16,7 @@ MIXED_IN = "*"
 
 # A search is quick only if it starts with fixed text other than a space. So where a name comes
 # first, the pattern starts after it, and `_word_before` finds it.
-_CLASS = re.compile(rb"class (\w+)(?:\[[^\]]*\])?\s*\(([^:]*)\)\s*:")
+_CLASS = re.compile(rb"class (\w+)(?:\[[^\]]{0,999}\])?\s*\(((?:(?!class )[^:])*)\)\s*:")
 _RENAMED = re.compile(rb"as ([A-Z_]\w*)")  # import Base as Alias
 # Alias = module.Base
 _ASSIGNED = re.compile(rb"\n([A-Z_]\w*)(?:: \w+)? = (?:\w+\.)*(_*[A-Z]\w*)(?=[\s\[])")
@@ -39,7 +39,7 @@ class TreeIndex:
         self._star_importers: dict[str, list[str]] = defaultdict(list)
         """For the last name of a module, the files that star-import it."""
         self._workspace = workspace
-        self._summaries = summaries = workspace.summaries_of(tree)
+        self._summaries = summaries = workspace.summaries_of(tree, "classes")
         self._below: dict[str, set[str]] = defaultdict(set)
         self._above: dict[str, set[str]] = defaultdict(set)
         self._unsearched: dict[str, bytes | None] = {}

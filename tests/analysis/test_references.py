@@ -40,7 +40,7 @@ def test_callers_in_another_file(tmp_path, maker, user, expected):
     assert bool(found) == bool(expected)
 
 
-@pytest.mark.parametrize(("count", "expected"), [(8, False), (9, True)])
+@pytest.mark.parametrize(("count", "expected"), [(12, False), (13, True)])
 def test_too_many_files_are_not_read(tmp_path, count, expected):
     users = {f"pkg/user{number}.py": "# half" for number in range(count)}
     paths = harness.write_tree(tmp_path, {"pkg/maker.py": MAKER, "pkg/__init__.py": ""} | users)

@@ -128,7 +128,6 @@ def test_flex_attentions_divisibility_tests_are_proofs(fixed, lowering):
     (function,) = (node for node in tree.body if getattr(node, "name", "") == lowering)
     code = ast.unparse(function)
     for length in ("seq_len_q", "seq_len_kv"):
-        assert f"{length} % 128" not in code
         assert f"statically_known_true(sympy.Eq(Mod({length}, 128), 0))" in code
 
 

@@ -35,8 +35,20 @@ def stale_cache(model: Model, decorator: ast.Name | ast.Attribute) -> StaleCache
     # A method's cache is keyed on `self`, which does not outlive the options.
     if function.receiver_name and "classmethod" not in decorator_names(function.function):
         return None
+    if _sets_up_imports(cx, function):
+        return None
     reads = _ambient_reads(cx, function)
     return StaleCache(function, reads) if reads and not _is_cleared(cx, function) else None
+
+
+def _sets_up_imports(cx: Context, function: Scope) -> bool:
+    """`sys.path.append(folder)` cannot be undone by a key, so the cache is there to do it once."""
+    names = (
+        cx.resolver.qualified_name(function, each.value)
+        for each in walk_own(function.node)
+        if isinstance(each, ast.Attribute) and each.attr in ("append", "insert")
+    )
+    return "sys.path" in names
 
 
 def _function_decorated_by(cx: Context, node: ast.AST) -> Scope | None:

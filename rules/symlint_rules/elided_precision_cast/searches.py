@@ -21,7 +21,8 @@ def files_that_call(tree: Tree, *functions: str) -> list[str]:
 def files_that_import(tree: Tree, name: str) -> list[str]:
     """Those with this name in an import statement."""
     word = os.fsencode(name)
-    return _files_matching(tree, word, rb"(?:import|from) [\w., ]*\b%b\b" % re.escape(word))
+    pattern = rb"(?m)^(?>.*?(?:import|from) ).*?\b%b\b" % re.escape(word)
+    return _files_matching(tree, word, pattern)
 
 
 def _files_matching(tree: Tree, word: bytes, pattern: bytes) -> list[str]:

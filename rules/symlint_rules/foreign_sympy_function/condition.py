@@ -3,10 +3,11 @@
 import ast
 from typing import NamedTuple
 
+from symlint.analysis.static_values import is_static
 from symlint.inference import types as t
-from symlint.inference.variables import is_undecided
 from symlint.model import Model, Value
 from symlint.profiles.names import Reference
+from symlint.syntax.nodes import unstarred
 from symlint_rules.foreign_sympy_function.choices import is_chosen_over_twin
 from symlint_rules.shared import twins
 from symlint_rules.shared.division import Division, stands_beside_a_proof
@@ -48,10 +49,12 @@ def floored_quotient(model: Model, call: ast.Call) -> Division | None:
 def _may_be_symbolic(model: Model, call: ast.Call) -> bool:
     if model.is_exempt(call):
         return False
-    values = list(map(model.value, call.args))
-    return not any(value.is_float for value in values) and not all(map(_is_concrete, values))
+    if any(model.value(argument).is_float for argument in call.args):
+        return False
+    others = (unstarred(each) for each in call.args if not _is_concrete(model.value(each)))
+    return not all(is_static(model.context, each) for each in others)
 
 
 def _is_concrete(value: Value) -> bool:
     """A number that holds no symbol, on better evidence than an `int` annotation."""
-    return value.is_number and not any(t.is_symbolic(a) or is_undecided(a) for a in value.type)
+    return value.is_number and not any(t.is_symbolic(a) or t.is_undecided(a) for a in value.type)

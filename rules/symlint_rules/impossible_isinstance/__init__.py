@@ -11,6 +11,9 @@ So are tests that show the known type to be incomplete: of `self`; of a paramete
 file passes the tested class; and of a call's result that the branch then uses as the tested class,
 unless an intended class is in sight.
 
+It also finds a test for a class that wraps sympy, such as `torch.SymInt`, on a value that sympy or
+the compiler has built.
+
 ## Why it matters
 The branch is dead, and nothing says so. Inductor's deterministic mode looked for an
 `ExternKernelChoice` in a list of `ChoiceCaller`s, where the extern kernels are
@@ -77,9 +80,10 @@ where the function already tests the value for the intended class.
 
 import libcst as cst
 
+from symlint.model import ClassTest
 from symlint.rule import Rule, Screen
 from symlint.syntax.scopes import Scope
-from symlint_rules.impossible_isinstance.condition import Mismatch, mismatch
+from symlint_rules.impossible_isinstance.condition import Mismatch, mismatch, tracing_class_on_sympy
 from symlint_rules.impossible_isinstance.intent import contradicts_a_return_type, intended_class
 
 
@@ -106,6 +110,23 @@ class Visitor(Rule):
             if intended
             else f"test for a subclass of `{held[0].name}`, or mend the annotation",
             fixer=fixer if intended else None,
+        )
+
+    @Screen(
+        cst.Call,
+        cst.MatchClass,
+        names=["isinstance"],
+        words=lambda model: model.profile.sympy_wrappers.last_names,
+        where=tracing_class_on_sympy,
+    )
+    def wrapper_test(self, node: cst.Call | cst.MatchClass, test: ClassTest) -> None:
+        model = self.model
+        self.report(
+            node,
+            f"{model.quote(test.subject)} is a sympy value, which is never "
+            f"a {model.quote(test.classes)}",
+            notes=[model.explain(test.subject, weak_evidence=False), "so the branch never runs"],
+            help="test whether it has free symbols",
         )
 
 

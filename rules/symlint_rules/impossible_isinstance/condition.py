@@ -44,6 +44,26 @@ def mismatch(model: Model, node: ast.Call | ast.MatchClass) -> Mismatch | None:
     return Mismatch(test, held, tested)
 
 
+def tracing_class_on_sympy(model: Model, node: ast.Call | ast.MatchClass) -> ClassTest | None:
+    """`isinstance(size, torch.SymInt)`, where `size` is a sympy value and nothing else."""
+    wrappers, test = model.profile.sympy_wrappers, model.class_test(node)
+    spelled = getattr(test.classes, "elts", [test.classes]) if test else []
+    is_likely = bool(spelled) and wrappers.last_names.issuperset(map(last_name, spelled))
+    if test is None or not (is_likely and all(model.fact(each, wrappers) for each in spelled)):
+        return None
+    if model.is_defensive(test) or not model.subject(test).is_sympy:
+        return None
+    # An annotation may leave the wrapper out, but what sympy has built is sympy.
+    return test if all(map(_is_built, model.subject(test).type)) else None
+
+
+def _is_built(atom: t.Atom) -> bool:
+    origin = atom.origin if isinstance(atom, t.Number) else None
+    return (
+        origin is not None and origin.basis is t.Basis.VALUE and isinstance(origin.node, ast.Call)
+    )
+
+
 def _names_an_open_class(cx: Context, test: ClassTest) -> bool:
     """Whether a tested class is one that anything may turn out to be, such as `int` or a protocol.
 

@@ -7,8 +7,14 @@ from typing import NamedTuple
 from symlint.analysis.definitions import member_name
 from symlint.analysis.known_conditions import reads_of
 from symlint.findings import Severity
+from symlint.inference.context import Context
 from symlint.model import Code, Model, Sink, Use
-from symlint.syntax.nodes import children_of, last_name, walk
+from symlint.syntax.nodes import children_of, last_name, string_literal, walk
+from symlint.syntax.outline import Outline
+from symlint_rules.shared.helpers import Search
+
+# Not a field of a format string, such as `%s` or `%.2f`.
+REMAINDER_MARK = r"%(?![-#.\d]{0,6}[sdrfgx]\b|[(%\"'{])"
 
 
 class Division(NamedTuple):
@@ -21,6 +27,10 @@ class Division(NamedTuple):
     uses: Sequence[Use]
     gives_sympy: bool = False
     """It is written as a call of sympy, so its result is never a Python int."""
+
+    @property
+    def gives_pair(self) -> bool:
+        return isinstance(self.node, ast.Call) and last_name(self.node.func) == "divmod"
 
     @property
     def severity(self) -> Severity:
@@ -42,25 +52,48 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
     left = model.value(dividend)
     if not left.may_be_number or not (right := model.value(divisor)).may_be_number:
         return None
-    if not (left.may_be_symbolic or right.may_be_symbolic) or model.is_exempt(code):
+    sides = [
+        side for side, value in zip(operands, (left, right), strict=True) if value.may_be_symbolic
+    ]
+    if not sides or model.is_exempt(code):
         return None
     assert isinstance(node, ast.expr | ast.AugAssign)
-    symbolic = dividend if left.may_be_symbolic else divisor
-    return Division(node, dividend, divisor, symbolic, model.uses(code))
+    symbolic = next(filter(model.may_hold_symbol, sides), None)
+    return Division(node, dividend, divisor, symbolic, model.uses(code)) if symbolic else None
 
 
 def symbolic_remainder(model: Model, code: Code) -> Division | None:
     division = symbolic_division(model, code)
+    # The compiler's remainder takes integers, so sympy's is the one for a fraction.
+    if division and model.value(division.dividend).may_be_fractional:
+        return None
     # With an unknown `a`, `a % size` may format a string. A use such as `== 0` shows it does not.
     if division and model.value(division.dividend).is_unknown and division.severity == "warning":
         return None
     return None if division and stands_beside_a_proof(model, code) else division
 
 
+def is_tested(uses: Sequence[Use]) -> bool:
+    """Whether a remainder is compared with `==` or `!=`, or tested for truth."""
+    return any(use.unchanged and use.sink in (Sink.EQUALITY, Sink.TRUTH) for use in uses)
+
+
+def operations(outline: Outline, operator: type[ast.operator], *functions: str) -> list[ast.AST]:
+    """Each `a // b` and `a //= b`, or the same for `%`, and the calls of functions that do it."""
+    operations = outline.with_operator(ast.BinOp, operator)
+    return [
+        *(each for each in operations if string_literal(each.left) is None),
+        *outline.with_operator(ast.AugAssign, operator),
+        *(call for name in functions for call in outline.calls(name)),
+    ]
+
+
 def stands_beside_a_proof(model: Model, remainder: Code) -> bool:
     """Whether sympy's remainder only adds what it can fold to what the compiler can prove.
 
     a % b == 0 or known(Eq(Mod(a, b), 0))
+
+    The proof may also be in the `elif`, or in the statement after an `if` that returns.
     """
     cx, node, profile = model.context, model.site(remainder), model.profile
     references = filter(None, (profile.mod, profile.signed_mod, profile.multiple_prover))
@@ -86,10 +119,26 @@ def stands_beside_a_proof(model: Model, remainder: Code) -> bool:
                 if any(is_proof(part) for other in others for part in walk(other)):
                     return True
             test = parent
+        if any(is_proof(part) for other in _next_resort(cx, test) for part in walk(other)):
+            return True
         reads = reads_of(cx, test) if depth else None
         return bool(reads) and all(is_backed(read, depth - 1) for read in reads or ())
 
     return is_backed(node, 1)
+
+
+def _next_resort(cx: Context, test: ast.AST) -> list[ast.expr]:
+    """What is asked next when the test of an `if` fails."""
+    branch = cx.outline.parents[test]
+    if not isinstance(branch, ast.If):
+        return []
+    following = branch.orelse
+    if not following and isinstance(branch.body[-1], ast.Return | ast.Continue):
+        blocks = (each for each in vars(cx.outline.parents[branch]).values() if type(each) is list)
+        following = next(block[block.index(branch) + 1 :] for block in blocks if branch in block)
+    return [
+        part for each in following[:1] for part in children_of(each) if isinstance(part, ast.expr)
+    ]
 
 
 def _leaves(node: ast.expr) -> Iterator[str]:
@@ -101,3 +150,13 @@ def _leaves(node: ast.expr) -> Iterator[str]:
         yield from (leaf for part in parts for leaf in _leaves(part))
     else:
         yield ast.unparse(node)
+
+
+QUOTIENTS_IN_HELPERS = Search(
+    r"//(?<!://)|divmod\(",
+    lambda outline: operations(outline, ast.FloorDiv, "divmod"),
+    symbolic_division,
+)
+REMAINDERS_IN_HELPERS = Search(
+    REMAINDER_MARK, lambda outline: operations(outline, ast.Mod), symbolic_remainder
+)

@@ -76,8 +76,8 @@ def _doubts_about_uses(
 ) -> Iterator[Doubt]:
     cx = model.context
     start = result_of(cx, division.node)
-    if isinstance(division.node, ast.Call) and not division.gives_sympy:
-        start = [Carrier(cx, division.node, (Slot(0),))]  # `divmod`
+    if division.gives_pair and isinstance(division.node, ast.Call):
+        start = [Carrier(cx, division.node, (Slot(0),))]
     ends = list(follow(start, uses, is_local=True))
     is_taken = not ends
     if ends and all(end.how is Ending.LEAVES for end in ends):

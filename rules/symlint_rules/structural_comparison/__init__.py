@@ -71,7 +71,7 @@ import libcst as cst
 
 from symlint.model import Code, Sink, Use
 from symlint.rule import Rule, Screen
-from symlint_rules.shared import division
+from symlint_rules.shared import division, helpers
 from symlint_rules.structural_comparison import equations, proofs
 
 _MASKED = "the answer ignores all that the compiler knows, so a fast path is lost or a check fails"
@@ -100,7 +100,12 @@ class Visitor(Rule):
         for code, symbolic in found:
             is_backed = any(division.stands_beside_a_proof(model, s) for s in model.operands(code))
             if isinstance(comparison := model.syntax(code), cst.Comparison) and not is_backed:
-                self._report_comparison(comparison, symbolic)
+                self._report_comparison(comparison, symbolic, _NOTHING_LEFT)
+
+    @Screen(cst.Call, names=division.REMAINDERS_IN_HELPERS.names, where=equations.tested_in_helper)
+    def helper(self, call: cst.Call, found: helpers.Fault) -> None:
+        advice = "ask the prover about the remainder, or make the argument concrete"
+        helpers.report(self, call, found, "tests by structure a remainder of", _MASKED, help=advice)
 
     def _check_equality(self, remainder: Code, test: Code, symbolic: Code) -> None:
         model, sides = self.model, self.model.operands(test)
@@ -137,10 +142,12 @@ class Visitor(Rule):
                 covers=[tested],
             )
 
-    def _report_comparison(self, comparison: cst.Comparison, symbolic: Code) -> None:
+    def _report_comparison(
+        self, comparison: cst.Comparison, symbolic: Code, cost: str = _MASKED
+    ) -> None:
         model = self.model
         is_negated = isinstance(comparison.comparisons[0].operator, cst.NotEqual)
-        cost = _NOTHING_LEFT if proofs.prover_uses(model.uses(comparison)) else _MASKED
+        cost = _NOTHING_LEFT if proofs.prover_uses(model.uses(comparison)) else cost
         self.report(
             comparison,
             f"{model.quote(comparison)} compares sympy expressions by structure, "

@@ -2,13 +2,17 @@
 
 import ast
 import functools
+import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from symlint.inference.provers import role_of
+from symlint.inference.types import Namespace
 from symlint.model import Code, Model
-from symlint.profiles.names import Reference
-from symlint.syntax.nodes import unstarred
-from symlint_rules.shared import division
+from symlint.profiles.names import Reference, is_within
+from symlint.syntax.nodes import last_name, unstarred
+from symlint.workspace.questions import Tree
+from symlint_rules.shared import candidates, division, helpers
 
 _CONNECTIVES = ("sympy.And", "sympy.Or", "sympy.Not")
 
@@ -29,7 +33,13 @@ def remainder_names(model: Model) -> list[str]:
 
 def prover_names(model: Model) -> set[str]:
     tables = model.profile.provers, model.profile.guards, model.profile.symbool_provers
-    return {name for table in tables for name in table.last_names}
+    cx, names = model.context, {name for table in tables for name in table.last_names}
+    # Any function that is handed an equation may hand it on to one of those.
+    equations = (e for op in (ast.Eq, ast.NotEq) for e in cx.outline.with_operator(ast.Compare, op))
+    callers = (cx.outline.parents[equation] for equation in equations)
+    wrappers = {last_name(call.func) for call in callers if isinstance(call, ast.Call)}
+    own = candidates.in_checked_file(cx, (c for name in names for c in cx.outline.calls(name)))
+    return names | wrappers | own
 
 
 def symbolic_operand(model: Model, remainder: ast.BinOp | ast.Call) -> Code | None:
@@ -38,10 +48,35 @@ def symbolic_operand(model: Model, remainder: ast.BinOp | ast.Call) -> Code | No
         found = division.symbolic_remainder(model, remainder)
         return found.symbolic if found else None
     arguments = _arguments(remainder) if _is_remainder(model, remainder) else []
-    symbolic = next((each for each in arguments if model.value(each).may_be_symbolic), None)
-    if symbolic is None or model.is_exempt(remainder):
+    symbolic = [each for each in arguments if model.value(each).may_be_symbolic]
+    if not symbolic or model.is_exempt(remainder) or not division.is_tested(model.uses(remainder)):
         return None
-    return None if division.stands_beside_a_proof(model, remainder) else symbolic
+    is_backed = division.stands_beside_a_proof(model, remainder) or _is_under_prover(model)
+    return None if is_backed else next(filter(model.may_hold_symbol, symbolic), None)
+
+
+def _is_under_prover(model: Model) -> bool:
+    """Whether the prover's package imports this module, which so has nothing better than `==`."""
+    cx, prover = model.context, model.profile.prover
+    package = prover.module.rpartition(".")[0] if prover else ""
+    if not package or is_within(cx.module.name, [package]):
+        return False
+    home = cx.resolver.module_named(cx.module, package)
+    if not isinstance(home, Namespace) or cx.module.name.split(".")[0] != package.split(".")[0]:
+        return False
+    folder = os.path.dirname(home.path) if home.path.endswith(".py") else home.path
+    return cx.dependencies.ask(is_imported_in, folder, cx.module.name)
+
+
+@Tree.question
+def is_imported_in(tree: Tree, module: str) -> bool:
+    statement = f"from {module} import".encode()
+    return any(statement in text for _, text in tree.texts())
+
+
+def tested_in_helper(model: Model, call: ast.Call) -> helpers.Fault | None:
+    fault = division.REMAINDERS_IN_HELPERS.fault(model, call)
+    return fault if fault and division.is_tested(fault.found.uses) else None
 
 
 def holds_remainder(model: Model, code: Code) -> bool:
@@ -69,8 +104,14 @@ def equations_for_prover(model: Model, call: ast.Call) -> list[Equation]:
             side for side in model.operands(comparison) if model.value(side).may_be_symbolic
         ]
         equations += [Equation(comparison, side) for side in symbolic[:1]]
-    role = model.callee(call).role(model.profile) if equations else None
-    return equations if role and role.takes_relation and not model.is_exempt(call) else []
+    role = role_of(model.context, model.callee(call)) if equations else None
+    if not (role and role.takes_relation) or model.is_exempt(call):
+        return []
+    return [
+        equation
+        for equation in equations
+        if any(map(model.may_hold_symbol, model.operands(equation.comparison)))
+    ]
 
 
 def _equations_in(

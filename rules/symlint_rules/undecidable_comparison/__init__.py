@@ -44,16 +44,18 @@ import libcst as cst
 
 from symlint.model import Code
 from symlint.rule import Rule, Screen
+from symlint.syntax.nodes import last_name
+from symlint_rules.shared import helpers
 from symlint_rules.undecidable_comparison import orderings
 
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
+_GUARD = "guard on the value, or test first that it has no free symbols"
 _ADVICE = {
     "min": "use a symbolic `Min`, or a prover",
     "max": "use a symbolic `Max`, or a prover",
-    "sorted": "sort by a hint of each value",
-    "int": "guard on the value, or test first that it has no free symbols",
-    "range": "guard on the value, or test first that it has no free symbols",
+    **dict.fromkeys(["sorted", "sort"], "sort by a hint of each value"),
 }
+_COST = "it works until the first dynamic shape arrives"
 
 
 class Visitor(Rule):
@@ -62,10 +64,25 @@ class Visitor(Rule):
         advice = "ask a prover, or guard on the comparison"
         self._report(node, symbolic, "has no truth value", advice)
 
-    @Screen(cst.Call, names=list(_ADVICE), where=orderings.symbolic_argument)
+    @Screen(cst.Call, names=orderings.call_names, where=orderings.symbolic_argument)
     def conversion(self, node: cst.Call, symbolic: Code) -> None:
-        if advice := _ADVICE.get(self.model.callee(node).builtin or ""):
-            self._report(node, symbolic, "raises `TypeError`", advice)
+        advice = _ADVICE.get(last_name(self.model.site(node.func)), _GUARD)
+        self._report(node, symbolic, "raises `TypeError`", advice)
+
+    @Screen(cst.Call, names=["int", "range"], where=orderings.open_bound)
+    def bound(self, node: cst.Call, bound: Code) -> None:
+        model = self.model
+        self.report(
+            node,
+            f"{model.quote(node)} raises when {model.quote(bound)} is infinite",
+            severity="warning",
+            notes=["a size has no upper bound unless a check has given it one"],
+            help="test first that the bound is a `sympy.Integer`",
+        )
+
+    @Screen(cst.Call, names=orderings.IN_HELPERS.names, where=orderings.IN_HELPERS.fault)
+    def helper(self, call: cst.Call, found: helpers.Fault) -> None:
+        helpers.report(self, call, found, "raises on", _COST, severity="warning", help=_GUARD)
 
     def _report(self, node: cst.CSTNode, symbolic: Code, outcome: str, advice: str) -> None:
         model = self.model
@@ -73,6 +90,6 @@ class Visitor(Rule):
             node,
             f"{model.quote(node)} {outcome} when {model.quote(symbolic)} holds a symbol",
             severity="warning",
-            notes=[model.explain(symbolic), "it works until the first dynamic shape arrives"],
+            notes=[model.explain(symbolic), _COST],
             help=advice,
         )

@@ -2,66 +2,147 @@
 
 import ast
 
+from symlint.analysis.known_conditions import known_at
 from symlint.inference import types as t
 from symlint.inference.containers import element_of
 from symlint.model import Model
-from symlint.syntax.nodes import key_of, unstarred
+from symlint.syntax.nodes import last_name, unstarred, walk
+from symlint.syntax.outline import Outline
+from symlint_rules.shared import helpers
 from symlint_rules.undecidable_comparison import truth
+
+_ORDERINGS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
+SORTERS = ("min", "max", "sorted", "sort")
+_COMMON_CONVERSIONS = ("int", "range", "ceil", "floor")
 
 
 def symbolic_side(model: Model, node: ast.Compare) -> ast.expr | None:
     """`size` in `if size > 4096:`."""
     sides = model.operands(node)
+    if not truth.is_tested_for_truth(model.context, node):
+        return None
     for left, operator, right in zip(sides, node.ops, sides[1:], strict=False):
         # With the greater side first, `a > b` and `a <= b` are one question.
         pair = (left, right) if isinstance(operator, ast.Gt | ast.LtE) else (right, left)
-        is_ordering = isinstance(operator, ast.Gt | ast.GtE | ast.Lt | ast.LtE)
-        if is_ordering and (symbolic := _undecidable(model, *pair)):
-            is_tested = truth.is_tested_for_truth(model.context, node)
-            return symbolic if is_tested and _raises(model, node, symbolic) else None
+        if isinstance(operator, _ORDERINGS) and (symbolic := _undecidable(model, *pair)):
+            return _raising(model, node, [symbolic, *pair])
     return None
+
+
+def call_names(model: Model) -> list[str]:
+    return [*SORTERS, *model.profile.number_takers.last_names]
 
 
 def symbolic_argument(model: Model, call: ast.Call) -> ast.expr | None:
     """`size` in `int(size)` and `min(size, 8)`, or `sizes` in `sorted(sizes)`."""
-    name, keywords = model.callee(call).builtin, {k.arg: k.value for k in call.keywords}
-    if name is None or "key" in keywords:
+    name, values = last_name(call.func), list(map(unstarred, call.args))
+    keys = [keyword.value for keyword in call.keywords if keyword.arg == "key"]
+    if name not in SORTERS:
+        if not model.fact(call.func, model.profile.number_takers):
+            return None
+        symbolic = [value for value in values if model.value(value).may_be_symbolic]
+    elif name == "sort" and isinstance(call.func, ast.Attribute) and not values:
+        symbolic = _sort_keys(model, call.func.value, keys)
+    elif not model.callee(call).builtin:
         return None
-    values = list(map(unstarred, call.args))
-    if (name in ("min", "max", "sorted") and len(values) == 1) or values != call.args:
-        symbolic = next((value for value in values if _holds_symbols(model, value)), None)
-    elif name in ("min", "max") and len(values) == 2:
-        symbolic = _undecidable(model, *values) and _undecidable(model, *reversed(values))
+    elif len(values) == 1 or values != call.args:
+        symbolic = [key for value in values for key in _sort_keys(model, value, keys)]
+    elif len(values) == 2 and not (
+        _undecidable(model, *values) and _undecidable(model, *values[::-1])
+    ):
+        return None
     else:
-        symbolic = next((value for value in values if model.value(value).may_be_symbolic), None)
-    return symbolic if symbolic and _raises(model, call, symbolic) else None
+        symbolic = [value for value in values if not keys and model.value(value).may_be_symbolic]
+    return _raising(model, call, symbolic)
 
 
-def _holds_symbols(model: Model, collection: ast.expr) -> bool:
-    elements = element_of(model.context.as_container(model.value(collection).type))
-    return any(map(t.is_symbolic, elements))
+def _sort_keys(model: Model, items: ast.expr, keys: list[ast.expr]) -> list[ast.expr]:
+    """The expression that gives the compared values, if they may be symbolic."""
+    match keys:
+        case [ast.Lambda(_, key)]:
+            first = key.elts[0] if isinstance(key, ast.Tuple) and key.elts else key
+            return [first] * model.value(first).may_be_symbolic
+        case [ast.Attribute(items, "__getitem__")]:
+            pass
+        case [_]:
+            return []
+    elements = element_of(model.context.as_container(model.value(items).type))
+    return [items] * any(map(t.is_symbolic, elements))
+
+
+def open_bound(model: Model, call: ast.Call) -> ast.expr | None:
+    """`bounds.upper` in `int(bounds.upper)`, where nothing has tested that it is finite."""
+    cx, bounds = model.context, model.profile.open_bounds
+    if len(call.args) != 1 or not model.callee(call).builtin:
+        return None
+    for value in model.values_behind(call.args[0]):
+        if isinstance(value, ast.Attribute) and value.attr in bounds.last_names:
+            classes = (a.cls for a in cx.type_of(value.value) if isinstance(a, t.Instance))
+            names = (f"{cls.qualified_name}.{value.attr}" for cls in classes)
+            tested = {ast.unparse(part) for test, _ in known_at(cx, call) for part in walk(test)}
+            is_tested = not tested.isdisjoint(map(ast.unparse, (call.args[0], value, value.value)))
+            if any(map(bounds.named, names)) and not (is_tested or truth.is_in_try(cx, call)):
+                return None if model.is_exempt(call) else value
+    return None
 
 
 def _undecidable(model: Model, greater: ast.expr, lesser: ast.expr) -> ast.expr | None:
     """The side because of which sympy cannot tell whether `greater > lesser`."""
     first, second = model.value(greater), model.value(lesser)
-    is_same = key_of(greater) is not None and key_of(greater) == key_of(lesser)
-    if not (first.may_be_number and second.may_be_number) or is_same:
+    symbolic = greater if first.may_be_symbolic else lesser if second.may_be_symbolic else None
+    if symbolic is None or not (first.may_be_number and second.may_be_number):
         return None
-    # The symbols of sizes are positive integers, so sympy decides `size > 0` and `1 > size`.
+    if ast.dump(greater) == ast.dump(lesser):
+        return None
     floor, ceiling = model.integer(lesser), model.integer(greater)
-    if floor is not None and floor <= 0 and not first.is_negated:
-        return None
-    if ceiling is not None and ceiling <= 1 and not second.is_negated:
-        return None
-    return greater if first.may_be_symbolic else lesser if second.may_be_symbolic else None
+    if (floor is not None and floor <= 0) or (ceiling is not None and ceiling <= 1):
+        # The symbols of sizes are positive integers, so sympy decides `size > 0` and `1 > size`.
+        least = None if model.value(symbolic).is_negated else 1 - _may_be_zero(model, symbolic)
+        if least is not None and least > (floor if floor is not None else (ceiling or 0) - 1):
+            return None
+    return symbolic
 
 
-def _raises(model: Model, node: ast.expr, symbolic: ast.expr) -> bool:
-    """Whether a symbol is likely to arrive here, and nothing provides for one."""
+def _may_be_zero(model: Model, size: ast.expr) -> bool:
+    """A remainder, or a quotient that is not rounded up."""
     cx = model.context
-    if model.is_exempt(node) or truth.catches_type_error(cx, node):
-        return False
-    if truth.follows_a_test_for_symbols(cx, node):
-        return False
-    return truth.has_firm_evidence(cx, symbolic) and not model.is_in_printer(node)
+    for value in model.values_behind(size):
+        match value:
+            case ast.BinOp(_, ast.Mod()) | ast.BinOp(
+                ast.Name() | ast.Subscript() | ast.Call(), ast.FloorDiv()
+            ):
+                return True
+            case ast.Call(callee) if cx.profile.mod and last_name(callee) == cx.profile.mod.name:
+                return True
+    return False
+
+
+def _raising(model: Model, node: ast.expr, values: list[ast.expr]) -> ast.expr | None:
+    """One in which a symbol is likely to arrive, if nothing provides for that."""
+    cx = model.context
+    likely = [value for value in values if truth.has_firm_evidence(cx, value)]
+    if not likely or model.is_exempt(node) or truth.catches_type_error(cx, node):
+        return None
+    if truth.follows_a_test_for_symbols(cx, node) or model.is_in_printer(node):
+        return None
+    return next(filter(model.may_hold_symbol, likely), None)
+
+
+def _operations(outline: Outline) -> list[ast.Compare | ast.Call]:
+    comparisons = (node for each in _ORDERINGS for node in outline.with_operator(ast.Compare, each))
+    calls = (call for name in (*SORTERS, *_COMMON_CONVERSIONS) for call in outline.calls(name))
+    return [*dict.fromkeys(comparisons), *calls]
+
+
+def _raises(model: Model, node: ast.Compare | ast.Call) -> ast.expr | None:
+    return (
+        symbolic_argument(model, node) if isinstance(node, ast.Call) else symbolic_side(model, node)
+    )
+
+
+IN_HELPERS = helpers.Search(
+    rf" [<>]=? |\b(?:{'|'.join(SORTERS + _COMMON_CONVERSIONS)})\(",
+    _operations,
+    _raises,
+    truth.has_firm_evidence,
+)

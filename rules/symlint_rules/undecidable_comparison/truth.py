@@ -34,6 +34,10 @@ def catches_type_error(cx: Context, node: ast.AST) -> bool:
     return False
 
 
+def is_in_try(cx: Context, node: ast.AST) -> bool:
+    return any(isinstance(each, ast.Try) for each in cx.outline.ancestors(node))
+
+
 def follows_a_test_for_symbols(cx: Context, node: ast.AST) -> bool:
     """Whether the node comes after a test such as `if x.free_symbols:`, of any value `x`."""
     profile = cx.profile
@@ -65,5 +69,10 @@ def _is_firm(cx: Context, atom: t.Atom) -> bool:
         return t.holds_symbolic(cx.annotations.as_written(scope, written))
     if not isinstance(origin.node, ast.Call) or origin.node not in cx.outline.parents:
         return True
-    fact = cx.callee_at(origin.node.func).named_fact(cx.profile.returns)
+    callee = cx.callee_at(origin.node.func)
+    for scope in (function.scope for function in callee.functions):
+        result = cx.annotations.as_written(scope.parent or scope, scope.function.returns)
+        if t.without_none(result) == t.NUMERAL:
+            return False
+    fact = callee.named_fact(cx.profile.returns)
     return not getattr(fact, "id", "").startswith("derived")

@@ -9,12 +9,13 @@ ANY_NAME = "*"
 
 SUFFIXES = (".h", ".hpp", ".cuh", ".metal")
 _NOT_CODE = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\#(?:\\\r?\n|[^\n])*""", re.DOTALL
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\#(?:\\\r?\n|[^\n])*""",
+    re.DOTALL,
 )
 _BRACE = re.compile(r"[{}]")
 _NAMESPACE = re.compile(r"(inline\s+)?namespace\s*([\w:]*)\s*$")
 _TRANSPARENT = re.compile(r"\b(?:extern|enum(?!\s+(?:class|struct))[\w\s:]*)\s*$")
-_DECLARED = re.compile(r"([A-Za-z_]\w*)\s*(?:[(=\[;,<]|:(?!:)|final\b|$)")
+_DECLARED = re.compile(r"\b([A-Za-z_]\w*+)\s*+(?:[(=\[;,<]|:(?!:)|final\b|$)")
 _ARGUMENTS = re.compile(r"\([^()]*\)")
 _MACRO_CALL = re.compile(r"\b[A-Z_][A-Z0-9_]+\s*\(([^()]*)\)")
 _INITIALIZER = re.compile(r"=[^;,>]*")  # or the default of a template parameter

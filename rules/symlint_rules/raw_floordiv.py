@@ -49,15 +49,24 @@ text is spliced beside an operator.
 - [Why `//` is not `FloorDiv`](https://github.com/pytorch/pytorch/pull/162869)
 """
 
+import ast
+
 import libcst as cst
 
+from symlint.model import Model
 from symlint.rule import Rule, Screen
-from symlint_rules.raw_floordiv import helpers
-from symlint_rules.shared import division, operands, quotients, remainders
+from symlint_rules.shared import division, helpers, operands, quotients, remainders
 
 _COST = (
     "sympy makes it `floor(a / b)`, which the compiler cannot simplify and prints through a float"
 )
+_IN_HELPERS = division.QUOTIENTS_IN_HELPERS
+
+
+def _in_listed_helper(model: Model, call: ast.Call) -> division.Division | None:
+    """`triton.cdiv(size, 8)`, whose source is not read."""
+    is_listed = model.fact(call.func, model.profile.dividing_helpers)
+    return division.symbolic_division(model, call) if is_listed else None
 
 
 class Visitor(Rule):
@@ -67,14 +76,14 @@ class Visitor(Rule):
         cst.FloorDivide,
         cst.FloorDivideAssign,
         cst.Call,
-        names=["builtins.divmod"],
+        names=["builtins.divmod", "operator.floordiv"],
         where=division.symbolic_division,
     )
     def quotient(self, node: cst.CSTNode, found: division.Division) -> None:
         model, floor_div, fixer = self.model, self.profile.floor_div, self.fixer(node)
         assert floor_div is not None
         value: cst.BaseExpression = quotients.quotient(model, fixer, found, floor_div)
-        if isinstance(node, cst.Call):
+        if found.gives_pair:
             dividend, divisor = fixer.keep(found.dividend), fixer.keep(found.divisor)
             operands.require_repeatable(model, fixer, dividend, divisor)
             rest: cst.BaseExpression = cst.BinaryOperation(dividend, cst.Modulo(), divisor)
@@ -90,18 +99,26 @@ class Visitor(Rule):
             fixer=operands.in_place(model, fixer, node, value),
         )
 
-    @Screen(cst.Call, names=helpers.dividing_names, where=helpers.division_in_helper)
-    def helper(self, call: cst.Call, found: helpers.HelperDivision) -> None:
+    @Screen(cst.Call, names=_IN_HELPERS.names, where=_IN_HELPERS.fault)
+    def helper(self, call: cst.Call, found: helpers.Fault) -> None:
+        floor_div, severity = self.profile.floor_div, division.severity_of(self.model.uses(call))
+        assert floor_div is not None
+        advice = f"call a helper that uses `{floor_div.name}`, or make the argument concrete"
+        helpers.report(self, call, found, "floor-divides", _COST, severity=severity, help=advice)
+
+    @Screen(
+        cst.Call,
+        names=lambda model: model.profile.dividing_helpers.last_names,
+        where=_in_listed_helper,
+    )
+    def listed_helper(self, call: cst.Call, found: division.Division) -> None:
         model, floor_div = self.model, self.profile.floor_div
         assert floor_div is not None
         self.report(
             call,
-            f"`{found.helper}` floor-divides the sympy value {model.quote(found.argument)}",
-            severity=division.severity_of(model.uses(call)),
-            notes=[
-                model.explain(found.argument),
-                f"`{found.helper}` computes {model.quote(found.division)}",
-                _COST,
-            ],
+            f"{model.quote(call.func)} floor-divides the sympy value {model.quote(found.symbolic)}",
+            severity=found.severity,
+            notes=[model.explain(found.symbolic), _COST],
             help=f"call a helper that uses `{floor_div.name}`, or make the argument concrete",
+            cause=model.qualified_name(call.func) or "",
         )

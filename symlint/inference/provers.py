@@ -1,0 +1,36 @@
+"""Which calls take a relation to prove: those of the profile, and their wrappers."""
+
+import ast
+
+from symlint.inference import types as t
+from symlint.inference.callees import Callee, Role
+from symlint.inference.context import Context, once_per_file
+from symlint.syntax.nodes import positional_parameters, walk_own
+from symlint.syntax.scopes import Scope
+
+_DEEPEST = 2  # wrappers of wrappers
+
+
+def role_of(cx: Context, callee: Callee, depth: int = 0) -> Role | None:
+    """`def surely(claim): return sizevars.statically_known_true(claim)` is a prover too."""
+    role = callee.role(cx.profile)
+    if role or depth == _DEEPEST or len(callee.functions) != 1:
+        return role
+    return _wrapped_role(cx, callee.functions[0].scope, depth + 1)
+
+
+@once_per_file
+def _wrapped_role(cx: Context, function: Scope, depth: int) -> Role | None:
+    parameters = positional_parameters(function.function)[bool(function.receiver_name) :]
+    if not parameters or len(function.bindings(name := parameters[0].arg)) > 1:
+        return None
+    if f"({name}" not in "".join(function.function_text.partition(")")[2].split()):
+        return None
+    frame, roles = cx.frame(function), set()
+    for node in walk_own(function.function):
+        match node:
+            case ast.Call(callee, [ast.Name(first), *_]) if first == name:
+                place = cx.locator_of(function).place(node)[1]
+                roles.add(role_of(cx, cx.callee(callee, t.Env(frame, place)), depth))
+    # One that tells a sympy relation from a SymBool takes both.
+    return next((role for role in (Role.GUARD, Role.PROVER, Role.SYMBOOL) if role in roles), None)
