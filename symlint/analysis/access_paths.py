@@ -65,6 +65,8 @@ class Path(NamedTuple):
 
 
 def type_at(cx: Context, node: ast.expr, point: Point) -> t.Type:
+    if cx.call and point.scope is cx.call.scope:
+        return cx.infer(node, t.Env(cx.call, point.flow))
     is_own = point.scope.module is cx.resolver.checked
     return cx.infer(node, t.Env(cx.frame(point.scope, weak_evidence=is_own), point.flow))
 

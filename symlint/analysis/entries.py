@@ -45,17 +45,18 @@ def _all(
     if target.module.location.surroundings != tree:
         return False
     part = os.path.join(tree, os.path.relpath(target.module.path, tree).partition(os.sep)[0])
-    seen = set[ast.Call]()
+    seen, is_entered = set[ast.Call](), False
     is_private = os.path.basename(part).startswith("_") and not part.endswith(".py")
     for folder in (None, tree if part.endswith(".py") else part, tree):
         # A private package is seldom entered from outside, and all of torch is slow to search.
-        if folder == tree and is_private and (seen or target.is_class or target.is_method):
+        if folder == tree and is_private and (is_entered or target.is_class or target.is_method):
             break
         entries = find(cx, target, folder)
         if entries is None or not all(holds(each) for each in entries if each.call not in seen):
             return False
         seen.update(each.call for each in entries)
-    return bool(seen)
+        is_entered = any(each.point.scope is not target for each in entries)
+    return is_entered
 
 
 @once_per_file

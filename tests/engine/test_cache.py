@@ -79,10 +79,12 @@ def test_an_unchanged_file_is_not_checked_again(user, checked):
 
 
 def test_an_edit_to_what_a_file_does_not_use_keeps_its_entry(user, checked):
+    # Who builds a `Node` decides what its width may be, so that would rest on the whole file.
+    edit(user, "node.width // 2, ", "")
     cached(user)
     edit(user.with_name("shapes.py"), "return 1", "return 2")
     edit(user.with_name("shapes.py"), "import sympy", "# moved down\n\nimport sympy")
-    assert cached(user) == ALL_THREE
+    assert cached(user) == ALL_THREE[::2]
     assert checked == ["user.py"]
 
 
@@ -190,6 +192,19 @@ DISTANT_FACTS = {
     "a guard in a predicate": (
         "from .arch import fits\ndef keep(a, name): return fits(a) and 'fastaccum' in name",
         ("pkg/arch.py", "def fits(arch): return arch >= 90", ">=", "=="),
+    ),
+    "a caller's test": (
+        "def half(node): return node.get_numel() // 2",
+        (
+            "pkg/far.py",
+            "from .user import half\ndef f(x): return x.get_numel().is_real and half(x)",
+            "real",
+            "number",
+        ),
+    ),
+    "a helper's body": (
+        "from .far import rest\ndef f(node): return rest(node.get_numel())",
+        ("pkg/far.py", "def rest(n: int): return n % 2", "%", "*"),
     ),
     "a base class": (
         "from .nodes import A, B\n"
@@ -316,6 +331,20 @@ SLOTS = {
         ["class Made(Base): pass", "class Made: pass", ""],
     ],
     "far.py": [[None, "", "from .other import *\nclass Both(Base, Other): pass"]],
+    "tiles.py": [
+        ["def tiles(node): return node.get_numel() // 8"],
+        ["def fits(n): return n.is_number", "def fits(n): return True"],
+        ["class Tile:\n    def __init__(self, n: int): self.n = n"],
+        ["    def rest(self): return self.n % 4", "    def rest(self): return 0"],
+    ],
+    "careful.py": [
+        [None, "from .tiles import *", "from .tiles import Tile, fits, tiles"],
+        ["def f(x): return fits(x.get_numel()) and tiles(x)", "def f(x): return tiles(x)", ""],
+        ["def g(x): return Tile(x.get_numel())", ""],
+    ],
+    "careless.py": [
+        [None, "from . import tiles as t\nt.tiles(x)", "from .tiles import tiles\nmap(tiles, xs)"]
+    ],
     "user.py": [
         ["from .base import Base", "from . import Root as Base"],
         ["from .other import Other, extent", "from .other import *"],
@@ -337,7 +366,7 @@ def test_random_edits_give_the_same_findings_with_and_without_the_cache(tmp_path
     package.mkdir()
     chosen = {name: [variants[0] for variants in slots] for name, slots in SLOTS.items()}
     settings, answers = harness.analysis(harness.ALL_CODES), set()
-    for _ in range(120):
+    for _ in range(160):
         name = rng.choices(list(SLOTS), [len(slots) for slots in SLOTS.values()])[0]
         slot = rng.randrange(len(SLOTS[name]))
         chosen[name][slot] = rng.choice([SLOTS[name][slot][0], *SLOTS[name][slot]])

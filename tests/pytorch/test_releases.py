@@ -1,6 +1,7 @@
 """Recall and precision on real releases."""
 
 import ast
+import dataclasses
 import functools
 import re
 from collections import Counter
@@ -12,11 +13,18 @@ import symlint
 from releases import labels, release_sources
 from symlint import Span
 from symlint.findings import Edit
+from symlint.profiles import ProfileChoice
+from symlint.profiles.claims import claims_of
+from symlint.profiles.names import Table
 from symlint.source import Source
 
 pytestmark = pytest.mark.releases
 
 OPERATOR_CODES = {"SYM101", "SYM102", "SYM103"}
+BEHIND_PROXIES = {
+    "sizevars": "torch/_inductor/sizevars.py",
+    "ops": "torch/_inductor/ops_handler.py",
+}
 
 
 def inductor(release):
@@ -195,3 +203,48 @@ def test_a_misspelt_helper_planted_in_real_code_is_caught(file, name, typo):
     [finding] = harness.check([path], harness.analysis({"SYM305"}), contents=contents).findings
     meant = re.split(r"\W", name)[-1]
     assert finding.message == f"`{typo}` is not defined; did you mean `{meant}`?"
+
+
+def test_each_name_of_the_built_in_profile_exists_in_some_release():
+    profile = ProfileChoice("inductor").resolve("torch", lambda module: True)
+    members = {
+        name
+        for setting in dataclasses.fields(profile)
+        if isinstance(table := getattr(profile, setting.name), Table)
+        for name, _ in table.items()
+        if name.startswith("*.")
+    }
+    dotted = {claim.name for claim in claims_of(profile) if claim.name.startswith("torch._")}
+    dotted |= {c.name for c in claims_of(profile) if c.name.startswith(("torch.fx", "torch.utils"))}
+    missing = members | dotted
+    for release in ("2.16.0", "2.11.0", "2.6.0"):
+        root = release_sources(release)
+        everywhere = words_in(*(root / "torch").rglob("*.py*"))
+        missing = {
+            name
+            for name in missing
+            if not (name[2:] in everywhere if name in members else is_defined(root, name))
+        }
+    assert len(members) > 80
+    assert len(dotted) > 80
+    assert missing == set()
+    assert not is_defined(root, "torch._inductor.utils.sympy_prodcut")
+
+
+def words_in(*paths):
+    return {word for path in paths for word in re.findall(r"\w+", path.read_text("utf-8"))}
+
+
+def is_defined(root, name):
+    """The longest part of the name is a module, whose text holds the other parts."""
+    parts = name.split(".")
+    for count in range(len(parts), 0, -1):
+        stem = root.joinpath(*parts[:count])
+        files = [stem / "__init__.py", stem / "__init__.pyi", stem.with_name(f"{stem.name}.py")]
+        if found := [file for file in files if file.exists()]:
+            homes = [
+                *found,
+                *(root / BEHIND_PROXIES[part] for part in parts if part in BEHIND_PROXIES),
+            ]
+            return words_in(*homes).issuperset(parts[count:])
+    return False

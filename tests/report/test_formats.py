@@ -94,6 +94,7 @@ def test_json():
             **position,
             "message": FINDING.message,
             "notes": ["`size` is a parameter"],
+            "others": [],
             "help": "write `Mod(size, 8)`",
             "fix": {"safety": "unsafe", "reason": "`size` may be negative", "edits": edits},
         }

@@ -5,7 +5,8 @@ of a backend's own `config` module, `V.graph` or `V.kernel`.
 
 It passes over a cache that does not outlive what it reads, or that someone empties: a nested
 function, a method that is keyed on `self`, a function under `@clear_on_fresh_cache`, and one whose
-`cache_clear` is mentioned anywhere in the tree. The functions that it calls are not followed.
+`cache_clear` is mentioned anywhere in the tree. A function that extends `sys.path` is meant to run
+once, and is passed over too. The functions that it calls are not followed.
 
 ## Why it matters
 The cache's key is the arguments alone. The first caller's options, or the first graph's symbols,

@@ -15,6 +15,7 @@ from symlint.syntax.nodes import (
     last_name,
     root_of,
     start_of,
+    walk,
     walk_own,
 )
 from symlint.syntax.scopes import Scope
@@ -45,7 +46,7 @@ def _sets_up_imports(cx: Context, function: Scope) -> bool:
     """`sys.path.append(folder)` cannot be undone by a key, so the cache is there to do it once."""
     names = (
         cx.resolver.qualified_name(function, each.value)
-        for each in walk_own(function.node)
+        for each in walk(function.node)
         if isinstance(each, ast.Attribute) and each.attr in ("append", "insert")
     )
     return "sys.path" in names

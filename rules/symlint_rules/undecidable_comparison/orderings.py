@@ -77,8 +77,13 @@ def open_bound(model: Model, call: ast.Call) -> ast.expr | None:
         return None
     for value in model.values_behind(call.args[0]):
         if isinstance(value, ast.Attribute) and value.attr in bounds.last_names:
-            classes = (a.cls for a in cx.type_of(value.value) if isinstance(a, t.Instance))
-            names = (f"{cls.qualified_name}.{value.attr}" for cls in classes)
+            owners = (
+                atom.cls.qualified_name
+                if isinstance(atom, t.Instance)
+                else getattr(atom, "name", "")
+                for atom in cx.type_of(value.value)
+            )
+            names = (f"{owner}.{value.attr}" for owner in owners)
             tested = {ast.unparse(part) for test, _ in known_at(cx, call) for part in walk(test)}
             is_tested = not tested.isdisjoint(map(ast.unparse, (call.args[0], value, value.value)))
             if any(map(bounds.named, names)) and not (is_tested or truth.is_in_try(cx, call)):
