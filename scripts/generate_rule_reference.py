@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from symlint.catalogue import RULES, RuleInfo
-from symlint.report.rules import page
+from symlint.report.rules import default_of, page
 
 REFERENCE = Path(__file__).resolve().parent.parent / "docs" / "rules.md"
 _HEAD = """\
@@ -21,6 +21,18 @@ says how to turn rules on and off.
 |---|---|---|---|---|
 """
 _SAFETY = """\
+## Where the rules on sympy are silent
+
+- **Symbols were ruled out**: by a test on the way, by a predicate or a helper that raises, by a
+  flag or an attribute that remembers a test, or by every caller in the tree and every place that
+  builds the class. A test of one value says nothing about another.
+- **The sympy is the module's own.** It makes its own symbols, or builds and takes apart sympy's
+  classes, and neither imports the compiler nor is called by a module that does.
+- **The profile says so**: in kernels, and in code that uses sympy's operators on purpose.
+
+A helper, method or constructor that is at fault only for what it is passed is reported at the call,
+also where it is annotated `int`. A file's calls of one helper are one finding.
+
 ## What "safe" promises
 
 A fix is safe only by proof, and only in a few forms. symlint has followed every use of the value
@@ -79,7 +91,7 @@ def _row(rule: RuleInfo) -> str:
         rule.name,
         rule.summary.replace("|", "\\|"),
         "yes" if rule.fixable else "no",
-        "on" if rule.default else "opt-in",
+        default_of(rule),
     )
     return f"| {' | '.join(cells)} |\n"
 

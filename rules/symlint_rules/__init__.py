@@ -13,6 +13,13 @@ class RuleInfo(NamedTuple):
     summary: str
     fixable: bool = False
     default: bool = True
+    default_part: str = ""
+    """Where an opt-in rule is on by default all the same."""
+
+    @property
+    def part(self) -> str:
+        """Stands for that part among the selected codes."""
+        return f"{self.code} {self.default_part}".rstrip()
 
     @property
     def module(self) -> str:
@@ -33,6 +40,7 @@ RULES = (
         "undecidable-comparison",
         "An ordering or a conversion that raises on a symbolic value",
         default=False,
+        default_part="in lowerings",
     ),
     RuleInfo(
         "SYM105",

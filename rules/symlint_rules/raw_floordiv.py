@@ -1,8 +1,8 @@
 """
 ## What it finds
-`//`, `//=` and `divmod` on a value that may be a symbolic sympy expression, and a call that hands
-such a value to a helper that floor-divides it, itself or through one more helper of its file. A
-helper is a function of at most 40 lines; in another file, a top-level one.
+`//`, `//=`, `divmod` and `operator.floordiv` on a value that may be a symbolic sympy expression,
+and a call that hands such a value to a helper that floor-divides it. A quotient is left alone under
+a test that has found its remainder to be zero by structure, since sympy then folds it.
 
 ## Why it matters
 sympy turns `a // b` into `floor(a / b)`, a division of rationals. The compiler's simplifier, its

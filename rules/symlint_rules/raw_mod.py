@@ -1,7 +1,9 @@
 """
 ## What it finds
-`%` and `%=` on a value that may be a symbolic sympy expression. A remainder that is compared with
-`==` or `!=`, or tested for truth, is reported as SYM103 instead.
+`%`, `%=` and `operator.mod` on a value that may be a symbolic sympy expression, and a call that
+hands such a value to a helper that takes its remainder. A remainder that is compared with `==` or
+`!=`, or tested for truth, is reported as SYM103 instead. One of a fraction is not reported, as the
+compiler's `Mod` takes integers.
 
 ## Why it matters
 `a % b` builds `sympy.Mod`. What the compiler knows about divisibility, such as the fact that

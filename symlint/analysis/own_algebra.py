@@ -41,21 +41,29 @@ def _origin(cx: Context, node: ast.expr) -> str:
     return cx.resolver.qualified_name(cx.locator.scope_around(node), node) or ""
 
 
-@once_per_file
 def _touches_compiler(cx: Context) -> bool:
-    """It lies in the compiler, imports more of it than its options, or asks it for a size."""
+    return _touches(cx, *cx.profile.homes)
+
+
+def is_apart_from_prover(cx: Context) -> bool:
+    """It may use the compiler's sympy classes, but no value comes from the rest or goes to it."""
+    is_inside = is_within(cx.module.name, cx.profile.homes)
+    return not (is_inside or _touches(cx, *cx.profile.homes[-1:]))
+
+
+@once_per_file
+def _touches(cx: Context, *homes: str) -> bool:
+    """It lies in one of these, imports more of one than its options, or asks for a size."""
     profile, outline, location = cx.profile, cx.outline, cx.module.location
     # A compiler that names no prover does not say where it ends.
-    if not profile.prover or is_within(cx.module.name, profile.homes):
+    if not profile.prover or is_within(cx.module.name, homes):
         return True
     imported = location.imported_names(*outline.all(ast.Import), *outline.all(ast.ImportFrom))
-    if any(
-        is_within(n, profile.homes) and not is_within(n, profile.config_modules) for n in imported
-    ):
+    if any(is_within(n, homes) and not is_within(n, profile.config_modules) for n in imported):
         return True
     members = (name.removeprefix("*.") for name, _ in profile.shape_members.items())
     return any(
         fact_about(cx, cx.locator.scope_around(call), call.func, profile.returns)
         for name in members
         for call in outline.calls(name)
-    ) or any(outline.attributes(home.rpartition(".")[2]) for home in profile.homes)
+    ) or any(outline.attributes(home.rpartition(".")[2]) for home in homes)

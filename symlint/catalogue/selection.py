@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from symlint.catalogue import RULES, RuleInfo
 from symlint.errors import SymlintError, nearest
 
-DEFAULT_RULES = frozenset(rule.code for rule in RULES if rule.default)
+DEFAULT_RULES = frozenset(rule.part for rule in RULES if rule.default or rule.default_part)
 UNREADABLE_FILE = "SYM900"
 
 _BY_SPELLING = {word.upper(): rule for rule in RULES for word in (rule.code, rule.name)}
@@ -38,9 +38,9 @@ class Selection:
         steps += [(word, True) for word in self.ignore]
         for word, ignored in sorted(steps, key=lambda step: (_specificity(step[0]), step[1])):
             if ignored:
-                chosen.difference_update(rule.code for rule in _matching(word))
+                chosen -= matching_codes([word], "")
             else:
-                chosen.update(rule.code for rule in _selected_by(word))
+                chosen.update(_selected_by(word))
         return frozenset(chosen)
 
 
@@ -70,7 +70,7 @@ def matching_codes(selectors: Iterable[str], origin: str) -> frozenset[str]:
     for word in selectors:
         if not (rules := _matching(word)):
             raise unknown_rule(word, origin)
-        codes.update(rule.code for rule in rules)
+        codes.update(code for rule in rules for code in (rule.code, rule.part))
     return frozenset(codes)
 
 
@@ -83,10 +83,12 @@ def _matching(word: str) -> list[RuleInfo]:
     return [rule for rule in RULES if prefix.startswith("SYM") and rule.code.startswith(prefix)]
 
 
-def _selected_by(word: str) -> list[RuleInfo]:
-    """A prefix passes over opt-in rules, unless it matches nothing else."""
+def _selected_by(word: str) -> list[str]:
+    """A prefix takes only what is on by default, unless it matches nothing else."""
     rules = _matching(word)
-    return rules if word.upper() == "ALL" else [rule for rule in rules if rule.default] or rules
+    if word.upper() == "ALL" or not any(rule.default for rule in rules):
+        return [rule.code for rule in rules]
+    return [rule.part for rule in rules if rule.default or rule.default_part]
 
 
 def _specificity(word: str) -> int:

@@ -125,11 +125,13 @@ class _FileCheck:
         found: dict[tuple[str, ast.AST], Finding] = {}
         covered: dict[ast.AST, str] = {}
         for info in catalogue.RULES:
-            visitor = catalogue.visitor(info) if info.code in self._analysis.rules else None
+            is_whole = info.code in self._analysis.rules
+            is_selected = is_whole or info.part in self._analysis.rules
+            visitor = catalogue.visitor(info) if is_selected else None
             if visitor is None or not self._is_equipped(info, visitor, profile):
                 continue
             try:
-                for report in visitor(model).run():
+                for report in visitor(model).run(is_whole=is_whole):
                     key = info.code, model.site(report.code)
                     if key not in found:
                         found[key] = self._finding(info, report, model)

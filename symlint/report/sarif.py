@@ -47,7 +47,7 @@ def _rule(rule: RuleInfo) -> dict[str, object]:
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": description[:_DESCRIPTION_LIMIT]},
         "help": {"text": page, "markdown": page},
-        "defaultConfiguration": {"enabled": rule.default},
+        "defaultConfiguration": {"enabled": rule.default or bool(rule.default_part)},
     }
 
 

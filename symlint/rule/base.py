@@ -1,6 +1,7 @@
 """The class that each rule extends."""
 
-from collections.abc import Iterable
+import ast
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -33,14 +34,21 @@ class Rule:
         self.profile = model.profile
         self._reports: list[Report] = []
 
-    def run(self) -> list[Report]:
+    def default_part(self) -> Container[ast.AST]:
+        """The nodes to look at, for a rule of which only a part is on by default."""
+        return ()
+
+    def run(self, *, is_whole: bool = True) -> list[Report]:
+        part = None if is_whole else self.default_part()
+        if not (is_whole or part):
+            return []
         screens = [value for value in vars(type(self)).values() if isinstance(value, Screen)]
         try:
-            hits = [hit for screen in screens for hit in screen.hits(self.model)]
+            hits = [hit for screen in screens for hit in screen.hits(self.model, part)]
         except RecursionError:
             # A caller or a helper in another file may be too deep. If it is this one, it recurs.
             self.model.context.confine()
-            hits = [hit for screen in screens for hit in screen.hits(self.model)]
+            hits = [hit for screen in screens for hit in screen.hits(self.model, part)]
         for hit in sorted(hits, key=lambda hit: hit.position):
             reported = len(self._reports)
             try:

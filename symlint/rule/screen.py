@@ -3,7 +3,7 @@
 import ast
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 import libcst as cst
@@ -46,13 +46,15 @@ class Screen(Generic[Found]):
         self._method: Callable[..., None] = method
         return self
 
-    def hits(self, model: Model) -> Iterator[Hit]:
+    def hits(self, model: Model, within: Container[ast.AST] | None = None) -> Iterator[Hit]:
         text = model.context.module.source.text
         if self._words is not None and not any(map(text.__contains__, _listed(self._words, model))):
             return
         nodes = itertools.chain.from_iterable(self._of(kind, model) for kind in self._kinds)
         for node in dict.fromkeys(nodes):
             found = None
+            if within is not None and model.site(node) not in within:
+                continue
             if self._where and not (found := self._where(model, node)):
                 continue
             fragment = model.fragments.cst_of(node) if isinstance(node, ast.AST) else node

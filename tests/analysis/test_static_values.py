@@ -81,14 +81,9 @@ IN_ONE_FUNCTION = [
     ("if is_dynamic(x): return; return (a + sympy.Symbol('k')) // 2", REPORTED),
     ("return sympy.floor(sympy.sqrt(len(y))) // 2", QUIET),
     ("return sympy.floor(sympy.sqrt(a)) // 2", REPORTED),
-    (
-        "if a % 8 == 0: return True; return V.graph.sizevars.statically_known_multiple_of(a, 8)",
-        QUIET,
-    ),
-    (
-        "if a % 8 == 0: return True; return V.graph.sizevars.statically_known_multiple_of(b, 8)",
-        REPORTED,
-    ),
+    ("if a % 4 == 0: return a // 4  # symlint: ignore[SYM103]", QUIET),
+    ("if a % 4 == 0: return a // 8  # symlint: ignore[SYM103]", REPORTED),
+    ("if a % 4 != 0: return a // 4  # symlint: ignore[SYM103]", REPORTED),
 ]
 
 
@@ -231,6 +226,7 @@ def test_a_class_behind_a_test_that_cannot_be_matched_to_its_sizes(tmp_path, use
 
 
 MODEL = "import sympy\nN = sympy.Symbol('n')\ndef cost(n: sympy.Expr):\n    return n // 32\n"
+CLASSES = "import sympy\nfrom torch.utils._sympy.functions import FloorDiv\n"
 BACKEND = "from torch._inductor import ir\n"
 
 
@@ -239,6 +235,8 @@ BACKEND = "from torch._inductor import ir\n"
     [
         (MODEL, BACKEND, QUIET),
         (f"from torch._inductor import config\n{MODEL}", BACKEND, QUIET),
+        (f"{CLASSES}def f(n): return isinstance(n, sympy.Mod) or sympy.Mod(n, 4)", BACKEND, QUIET),
+        (f"{CLASSES}def f(n): return sympy.Mod(n, 4)", BACKEND, REPORTED),
         (BACKEND + MODEL, BACKEND, REPORTED),
         (
             MODEL,

@@ -158,3 +158,50 @@ def test_added_comments_and_a_baseline_cover_every_call(project):
     assert shown(project, "--baseline", "known.json") == [(7, [])]
     project.run("--add-ignore")
     assert shown(project) == []
+
+
+def test_the_argument_that_is_named_is_the_one_at_fault(project):
+    helpers = "def even(m: int, k: int):\n    return m, k % 2 == 0\n"
+    helpers += "def fits(m: int, k: int):\n    return even(m, k)\n"
+    text = f"{HEADER}    other = size + 1\n    return fits(size, other)\n{helpers}"
+    [finding] = harness.check([project.write("mini/a.py", text)]).findings
+    assert finding.message.endswith("the sympy value `other`")
+
+
+ORDERINGS = f"""{IMPORTS}
+def window(x):
+    return range(x.get_numel())
+
+@register_lowering(torch.ops.aten.relu)
+def relu(x):
+    return window(x) if x.get_numel() > 8 else None
+
+def later(x):
+    assert x.get_numel() > 8  # symlint: ignore[SYM104]
+    return int(x.get_numel())
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "lines"),
+    [
+        ([], [6, 10]),
+        (["--select=SYM1"], [6, 10]),
+        (["--extend-select=SYM104"], [6, 10, 14]),
+        (["--select=ALL"], [6, 10, 14]),
+        (["--ignore=SYM104"], []),
+        (["--ignore=SYM1"], []),
+        (["--select=SYM101"], []),
+    ],
+)
+def test_orderings_are_reported_by_default_in_lowerings_alone(project, flags, lines):
+    project.write("backend.py", ORDERINGS)
+    assert [f["line"] for f in project.findings("--isolated", *flags, "backend.py")] == lines
+
+
+def test_a_baseline_from_the_default_part_and_one_from_the_whole_rule_both_hold(project):
+    project.write("backend.py", ORDERINGS)
+    for flags in ([], ["--select=ALL"]):
+        project.run("--isolated", *flags, "--write-baseline", "known.json", "backend.py")
+        project.run("--isolated", "--write-baseline", "known.json", "backend.py")
+        assert project.findings("--isolated", *flags, "--baseline=known.json", "backend.py") == []

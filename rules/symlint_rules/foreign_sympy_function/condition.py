@@ -38,7 +38,8 @@ def floored_quotient(model: Model, call: ast.Call) -> Division | None:
     """`sympy.floor(size / 4)`, but not `sympy.floor(size / 2.5)`."""
     match call, model.profile.floor_div:
         case ast.Call(_, [ast.BinOp(left, ast.Div(), right)], []), Reference() as twin if (
-            _may_be_symbolic(model, call)
+            not twins.is_own_class(model.context, "sympy.floor")
+            and _may_be_symbolic(model, call)
             and not any(model.value(side).may_be_fractional for side in (left, right))
             and not is_chosen_over_twin(model.context, call.func, "sympy.floor", twin.dotted)
         ):

@@ -104,7 +104,7 @@ class Visitor(Rule):
             f"{message}; did you mean `{intended.name}`?" if intended else message,
             notes=[
                 model.explain(test.subject, weak_evidence=False),
-                "no class in the tree derives from both, so the branch never runs",
+                "no class in the tree derives from both, so the test is always false",
             ],
             help=""
             if intended
@@ -125,7 +125,7 @@ class Visitor(Rule):
             node,
             f"{model.quote(test.subject)} is a sympy value, which is never "
             f"a {model.quote(test.classes)}",
-            notes=[model.explain(test.subject, weak_evidence=False), "so the branch never runs"],
+            notes=[model.explain(test.subject, weak_evidence=False), "so the test is always false"],
             help="test whether it has free symbols",
         )
 

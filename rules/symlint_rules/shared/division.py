@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symlint.analysis.definitions import member_name
-from symlint.analysis.known_conditions import reads_of
+from symlint.analysis.known_conditions import known_at, reads_of
 from symlint.findings import Severity
 from symlint.inference.context import Context
 from symlint.model import Code, Model, Sink, Use
@@ -55,11 +55,25 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
     sides = [
         side for side, value in zip(operands, (left, right), strict=True) if value.may_be_symbolic
     ]
-    if not sides or model.is_exempt(code):
+    if not sides or model.is_exempt(code) or _is_exact(model, node, dividend, divisor):
         return None
     assert isinstance(node, ast.expr | ast.AugAssign)
     symbolic = next(filter(model.may_hold_symbol, sides), None)
     return Division(node, dividend, divisor, symbolic, model.uses(code)) if symbolic else None
+
+
+def _is_exact(model: Model, node: ast.AST, dividend: ast.expr, divisor: ast.expr) -> bool:
+    """Under `if a % b == 0:`, sympy has folded the remainder, and so it folds `a // b` too."""
+    remainder = ast.dump(ast.BinOp(dividend, ast.Mod(), divisor))
+    for test, holds in known_at(model.context, node):
+        match test:
+            case ast.Compare(rest, [ast.Eq() | ast.NotEq() as sign], [ast.Constant(0)]):
+                is_zero = isinstance(sign, ast.Eq) == holds
+            case rest:
+                is_zero = not holds
+        if is_zero and isinstance(rest, ast.BinOp) and ast.dump(rest) == remainder:
+            return True
+    return False
 
 
 def symbolic_remainder(model: Model, code: Code) -> Division | None:

@@ -51,7 +51,8 @@ class Search:
     mark: str
     """A regular expression that the text of such a helper matches."""
     operations: Callable[[Outline], Iterable[Any]]
-    condition: Callable[[Model, Any], object]
+    condition: Callable[[Model, Any], Any]
+    """Gives the symbolic operand, or something that has it as `symbolic`."""
     is_evidence: Callable[[Context, ast.expr], bool] = lambda cx, argument: True
 
     def names(self, model: Model) -> set[str]:
@@ -82,9 +83,15 @@ def _fault_at(cx: Context, search: Search, call: ast.Call) -> Fault | None:
                 symbolic = [each for each in behind if t.holds_symbolic(cx.type_of(each))]
                 likely = [each for each in symbolic if search.is_evidence(cx, each)]
                 inner = likely and _brought_about(cx.root, search, cx.call_frame(helper, own), node)
-                if inner and (argument := next(filter(model.may_hold_symbol, likely), None)):
+                if not inner:
+                    continue
+                culprits = (
+                    _behind(cx.root, helper.scope, own, inner.argument) if made is call else []
+                )
+                likely = [each for each in likely if each in culprits] or likely
+                if argument := next(filter(model.may_hold_symbol, likely), None):
                     home = getattr(callee, "scope", helper.scope).qualified_name
-                    return Fault(last_name(made.func), home, argument, *inner)
+                    return inner._replace(helper=last_name(made.func), home=home, argument=argument)
     return None
 
 
@@ -98,20 +105,17 @@ def _nodes_in(cx: Context, search: Search, helper: Scope) -> list[Any]:
     return [node for node in nodes if outline.statement_of(node) is not helper.node]
 
 
-def _brought_about(
-    cx: Context, search: Search, frame: Frame, node: Any
-) -> tuple[ast.AST, object] | None:
-    """The faulty operation and what was found of it, unless it is reported where it stands."""
+def _brought_about(cx: Context, search: Search, frame: Frame, node: Any) -> Fault | None:
+    """The fault in the helper's own terms, unless it is reported where it stands."""
     helper = frame.scope
 
-    def fault_in(view: Context) -> tuple[ast.AST, object] | None:
+    def fault_in(view: Context) -> Fault | None:
         if isinstance(node, ast.Call) and last_name(node.func) in _beside(
             cx, search, helper.module
         ):
-            inner = _fault_at(view, search, node)
-            return (inner.operation, inner.found) if inner else None
+            return _fault_at(view, search, node)
         found = search.condition(Model(view), node)
-        return (node, found) if found else None
+        return Fault("", "", getattr(found, "symbolic", found), node, found) if found else None
 
     alone = cx if helper.module is cx.module else _inside(cx, cx.frame(helper))
     found = fault_in(_inside(cx, frame))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from symlint.analysis.definitions import is_missing
 from symlint.analysis.known_conditions import reads_of
 from symlint.analysis.named_classes import SEARCHES
-from symlint.inference.context import Context
+from symlint.analysis.own_algebra import is_apart_from_prover
+from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable
 from symlint.model import Model
 from symlint.syntax.nodes import last_name
@@ -32,7 +33,23 @@ def class_with_twin(model: Model, node: ast.Name | ast.Attribute) -> str | None:
     name = model.qualified_name(node) if isinstance(node.ctx, ast.Load) else None
     twin = model.profile.twins.get(name or "")
     is_rival = twin and _is_spelled_out(model.context, node) and not is_missing(model.context, twin)
-    return name if is_rival else None
+    return name if name and is_rival and not is_own_class(model.context, name) else None
+
+
+@once_per_file
+def is_own_class(cx: Context, name: str) -> bool:
+    """Whether a module apart from the compiler builds sympy's class and takes it apart itself."""
+    if not is_apart_from_prover(cx):
+        return False
+    last, twin = name.rpartition(".")[2], cx.profile.twins.get(name)
+    if twin and twin.imported in cx.module.location.imported_names(*cx.outline.all(ast.ImportFrom)):
+        return False
+    mentions = [
+        mention_of(cx, node)
+        for node in (*cx.outline.attributes(last), *cx.outline.mentions(last))
+        if cx.resolver.qualified_name(cx.locator.scope_around(node), node) == name
+    ]
+    return any(each.call for each in mentions) and any(each.tests for each in mentions)
 
 
 def _is_spelled_out(cx: Context, node: ast.expr) -> bool:

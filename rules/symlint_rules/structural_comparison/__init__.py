@@ -2,11 +2,14 @@
 ## What it finds
 `==`, `!=` or a test for truth where a proof was meant:
 
-- on a symbolic remainder, whether it is written `a % b` or `Mod(a, b)`;
-- on symbolic values, when the result is handed to a prover, directly or through a variable.
+- on a symbolic remainder, whether it is written `a % b` or `Mod(a, b)`, also in a helper that is
+  handed the value;
+- on symbolic values, when the result is handed to a prover, directly or through a variable. A
+  function that passes its argument on to a prover is one.
 
 A bare `size == 1` is not reported, nor is a remainder that is compared with a symbolic value of
-another kind, since comparing structure is often what is meant there.
+another kind, since comparing structure is often what is meant there. Nor is a cheap test that
+stands beside a proof of the same thing, or `Mod(a, b) == 0` in code that the prover is built on.
 
 ## Why it matters
 `==` on sympy values compares their structure and gives a plain `bool`. `n % 128 == 0` is `False`

@@ -1,15 +1,22 @@
 """
 ## What it finds
-`<`, `<=`, `>` or `>=` whose result is tested for truth, and `min`, `max`, `sorted`, `int` or
-`range`, on a value that may be a symbolic sympy expression.
+What Python can only do with a number, on a value that may be a symbolic sympy expression:
+
+- `<`, `<=`, `>` or `>=` whose result is tested for truth, `n % 64 > 0` included;
+- `min`, `max`, `sorted` and `.sort()`, also by a key;
+- `int`, `float`, `range`, and `math.ceil` and its kin;
+- a call that hands the value to a helper that does one of these.
+
+It also finds `int()` of a size's upper bound, which is infinite unless a check has bounded it.
 
 It is silent where sympy can decide (`n > 0` on a size), where the value was made concrete, after a
 test for free symbols, inside a prover's argument, in sympy's printers, and where a `TypeError` is
 caught. That a value is passed to a sympy function, or is annotated `sympy.Integer`, is not taken as
 evidence here.
 
-The rule is opt-in. Whether a symbol can arrive often depends on what the callers have checked,
-which symlint does not see.
+By default it looks only at lowerings and at the functions of their file that they call, where any
+size may be symbolic. Elsewhere, whether a symbol can arrive often rests on an earlier phase of the
+compiler, which symlint does not see.
 
 ## Why it matters
 Python needs `True`, `False` or a number here, and sympy cannot give one for a symbol. The code
@@ -40,13 +47,15 @@ def is_large(node):
 - [Adaptive pooling fails under `dynamic=True`](https://github.com/pytorch/pytorch/issues/185575)
 """
 
+import ast
+
 import libcst as cst
 
 from symlint.model import Code
 from symlint.rule import Rule, Screen
 from symlint.syntax.nodes import last_name
 from symlint_rules.shared import helpers
-from symlint_rules.undecidable_comparison import orderings
+from symlint_rules.undecidable_comparison import lowerings, orderings
 
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
 _GUARD = "guard on the value, or test first that it has no free symbols"
@@ -59,6 +68,9 @@ _COST = "it works until the first dynamic shape arrives"
 
 
 class Visitor(Rule):
+    def default_part(self) -> set[ast.AST]:
+        return lowerings.nodes_in(self.model.context)
+
     @Screen(*_ORDERINGS, where=orderings.symbolic_side)
     def ordering(self, node: cst.Comparison, symbolic: Code) -> None:
         advice = "ask a prover, or guard on the comparison"

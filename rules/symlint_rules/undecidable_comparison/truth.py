@@ -30,6 +30,10 @@ def catches_type_error(cx: Context, node: ast.AST) -> bool:
             caught = [getattr(h.type, "elts", [h.type]) for h in ancestor.handlers]
             if any(c is None or last_name(c) in _CATCHES_TYPE_ERROR for cs in caught for c in cs):
                 return True
+        items = ancestor.items if isinstance(ancestor, ast.With) else []
+        for manager in (item.context_expr for item in items):
+            if isinstance(manager, ast.Call) and last_name(manager.func) == "suppress":
+                return not _CATCHES_TYPE_ERROR.isdisjoint(map(last_name, manager.args))
         node = ancestor
     return False
 
