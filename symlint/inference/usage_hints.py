@@ -12,6 +12,7 @@ from symlint.inference.callees import Role
 from symlint.inference.context import Context, once_per_file
 from symlint.inference.provers import role_of
 from symlint.inference.types import Type
+from symlint.syntax.flow import How
 from symlint.syntax.reaching import Place, reaching
 
 _SYMPY_ATTRIBUTES = frozenset({"free_symbols", "is_number", "is_Integer", "xreplace"})
@@ -70,12 +71,21 @@ def _sympy_operands(cx: Context, call: ast.Call, argument: ast.expr) -> list[ast
         return [argument] if call.args.index(argument) == position else []
     role = role_of(cx, callee)
     if role is not None:
+        # A wrapper may take a SymBool too. Only a bare parameter is then open to anything.
+        is_bare = all(_is_parameter(cx, leaf) for leaf in _leaves(argument))
+        if not (callee.role(profile) or is_bare):
+            return []
         is_relation = isinstance(argument, ast.Compare)
         return call.args if role is not Role.SYMBOOL and role.takes_relation == is_relation else []
     fact = callee.named_fact(profile.returns)
     builds_sympy = getattr(fact, "id", None) in ("derived", "derived_size", "relation")
     is_logic = any(name in ("sympy.And", "sympy.Or", "sympy.Not") for name in callee.names)
     return call.args if builds_sympy and len(call.args) > 1 and not is_logic else []
+
+
+def _is_parameter(cx: Context, node: ast.expr) -> bool:
+    bindings = reaching(*cx.locator.place(node), node.id) if isinstance(node, ast.Name) else ()
+    return bool(bindings) and all(binding.how is How.PARAMETER for binding in bindings)
 
 
 def _leaves(node: ast.expr) -> list[ast.expr]:

@@ -205,3 +205,9 @@ def test_a_baseline_from_the_default_part_and_one_from_the_whole_rule_both_hold(
         project.run("--isolated", *flags, "--write-baseline", "known.json", "backend.py")
         project.run("--isolated", "--write-baseline", "known.json", "backend.py")
         assert project.findings("--isolated", *flags, "--baseline=known.json", "backend.py") == []
+
+
+@pytest.mark.parametrize(("side", "expected"), [("a", ["SYM103"]), ("a[0]", [])])
+def test_only_a_bare_parameter_is_taken_for_sympy_by_a_wrapped_prover(tmp_path, side, expected):
+    wrapper = "def holds(claim): return V.graph.sizevars.statically_known_true(claim)"
+    assert codes(tmp_path, f"{wrapper}; def same(a, b): return holds({side} == b)") == expected
