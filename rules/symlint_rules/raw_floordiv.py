@@ -38,7 +38,7 @@ So the fix is safe only if all of this is shown:
 - It reaches no prover and no guard. These may rest on what is known of sympy's quotient alone, such
   as `n // 4 <= n` or a fact that another file has recorded.
 - Each other quotient that it may meet has a safe fix too, and is fixed with it. That includes all
-  those of its function, and those of its file that may equal it if both leave their functions.
+  those of its function, and those of its file whose divisors share a factor with its own.
 
 Otherwise it is unsafe, and the reason names the use. There is no fix for a negated divisor, a
 fractional operand, a helper, a result that is put in order outside a prover, or one whose printed

@@ -126,6 +126,10 @@ def _out_of_function(carrier: Carrier) -> Moves:
     result = (
         carrier.within(carrier.node, Slot()) if isinstance(carrier.parent, ast.Yield) else carrier
     )
+    if carrier.calls and (function.is_local or is_in_lambda):
+        return [
+            End(carrier, Ending.PASSED_ON)
+        ]  # It may be a closure inside the one that was called.
     if carrier.calls:
         *outer, (cx, call) = carrier.calls
         return [replace(result, cx=cx, node=call, calls=tuple(outer))]

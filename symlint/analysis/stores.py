@@ -9,7 +9,7 @@ from symlint.analysis.trail import Carrier, End, Ending, Moves, Slot
 from symlint.inference import types as t
 from symlint.inference.context import Context, once_per_file
 from symlint.syntax.flow import How, unpack
-from symlint.syntax.nodes import Comprehension, last_name, start_of
+from symlint.syntax.nodes import Comprehension, last_name
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
 
@@ -53,14 +53,18 @@ def _is_own_container(cx: Context, scope: Scope, name: str) -> bool:
             return cx.callee_at(value.func).builtin == "list"
         return isinstance(value, _FRESH)
 
-    return scope.binds(name) and all(
-        binding.how in (How.VALUE, How.DECLARED)
-        and len(getattr(binding.statement, "targets", ())) < 2
-        and getattr(binding.statement, "value", None) is binding.value
-        and not binding.steps
-        and is_fresh(binding.value)
-        for binding in scope.bindings(name)
-        if binding.how not in (How.MUTATED, How.AUGMENTED)
+    return (
+        scope.binds(name)
+        and not scope.is_rebound(name)
+        and all(
+            binding.how in (How.VALUE, How.DECLARED)
+            and len(getattr(binding.statement, "targets", ())) < 2
+            and getattr(binding.statement, "value", None) is binding.value
+            and not binding.steps
+            and is_fresh(binding.value)
+            for binding in scope.bindings(name)
+            if binding.how not in (How.MUTATED, How.AUGMENTED)
+        )
     )
 
 
@@ -98,8 +102,7 @@ def _may_see(cx: Context, read: ast.Name, scope: Scope, statement: ast.AST) -> b
     own = cx.locator.scope_around(read)
     if (own is not scope and own.binds(read.id)) or any(b.serial < 0 for b in bindings):
         return False
-    blocks = (node for node in cx.outline.ancestors(statement) if isinstance(node, ast.With))
-    if own is not scope or any(start_of(read) > start_of(block) for block in blocks):
+    if own is not scope or any(isinstance(n, ast.With) for n in cx.outline.ancestors(statement)):
         return True
     around = [read, *cx.outline.ancestors(read)]
     # What a comprehension goes over is evaluated at once.

@@ -44,6 +44,9 @@ def result_of(cx: Context, callee: t.Named, call: ast.Call, env: Env) -> Type:
             return t.UNKNOWN
         return cx.as_container(cx.infer(call.args[position], env))
 
+    def keyword(name: str) -> Type:
+        return t.union(cx.infer(each.value, env) for each in call.keywords if each.arg == name)
+
     def each_argument() -> list[Type]:
         return [
             element_of(cx.infer(node, env)) if isinstance(node, ast.Starred) else argument(position)
@@ -77,11 +80,13 @@ def result_of(cx: Context, callee: t.Named, call: ast.Call, env: Env) -> Type:
             )
             return t.collection_of(t.COUNT if counts_up else unsure)
         case "enumerate":
-            return t.collection_of(t.tuple_of([t.COUNT, element_of(argument(0))]))
+            count = t.INT if call.args[1:] or call.keywords else t.COUNT
+            return t.collection_of(t.tuple_of([count, element_of(argument(0))]))
         case "zip" | "itertools.product" | "itertools.zip_longest":
             if any(isinstance(node, ast.Starred) for node in call.args):
                 return _transposed(t.union(each_argument()))
-            return t.collection_of(t.tuple_of(map(element_of, each_argument())))
+            items = (t.either(element_of(each), keyword("fillvalue")) for each in each_argument())
+            return t.collection_of(t.tuple_of(items))
         case "itertools.chain":
             return t.collection_of(element_of(t.union(each_argument())))
         case "itertools.chain.from_iterable":
@@ -95,11 +100,12 @@ def result_of(cx: Context, callee: t.Named, call: ast.Call, env: Env) -> Type:
         case "next":
             return t.union([element_of(argument(0)), *each_argument()[1:]])
         case "min" | "max":
-            return element_of(argument(0)) if len(call.args) == 1 else t.union(each_argument())
+            found = element_of(argument(0)) if len(call.args) == 1 else t.union(each_argument())
+            return t.either(found, keyword("default"))
         case "abs":
             return arithmetic.with_sign(argument(0), t.Sign.NONNEGATIVE)
         case "sum" | "math.prod":
-            start = argument(1) if len(call.args) > 1 else t.COUNT
+            start = argument(1) if len(call.args) > 1 else keyword("start") or t.COUNT
             return t.either(start, arithmetic.binary(ast.Add(), start, element_of(argument(0))))
         case "functools.reduce" if call.args and last_name(call.args[0]) in _OPERATORS:
             element = element_of(argument(1))

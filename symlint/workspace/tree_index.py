@@ -62,7 +62,13 @@ class TreeIndex:
                 self._link(derivations)
 
     def texts_that_star_import(self, module: str) -> Iterator[bytes]:
-        return map(self._workspace.read_or_empty, self._star_importers.get(module, ()))
+        """Also through other modules that do."""
+        modules, paths = [module], set[str]()
+        for each in modules:
+            for path in sorted(set(self._star_importers.get(each, ())) - paths):
+                paths.add(path)
+                modules.append(self._workspace.locate(path).name.rpartition(".")[2])
+                yield self._workspace.read_or_empty(path)
 
     def descendants(self, names: Iterable[str]) -> set[str]:
         """The names, and those of the classes that derive from them or that stand for them."""

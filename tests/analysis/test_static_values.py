@@ -81,8 +81,6 @@ IN_ONE_FUNCTION = [
     ("if is_dynamic(x): return; return (a + sympy.Symbol('k')) // 2", REPORTED),
     ("return sympy.floor(sympy.sqrt(len(y))) // 2", QUIET),
     ("return sympy.floor(sympy.sqrt(a)) // 2", REPORTED),
-    ("return y(lambda m, n: sympy.Mod(m, n))", QUIET),
-    ("return y(lambda n: sympy.Mod(a, n))", REPORTED),
     ("if a % 4 == 0: return a // 4  # symlint: ignore[SYM103]", QUIET),
     ("if a % 4 == 0: return a // 8  # symlint: ignore[SYM103]", REPORTED),
     ("if a % 4 != 0: return a // 4  # symlint: ignore[SYM103]", REPORTED),

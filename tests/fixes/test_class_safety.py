@@ -81,7 +81,9 @@ def test_the_class_is_defined_before_the_test(tmp_path):
     assert "may not be defined" in reason(tmp_path, FIRST + "return cs[0]", EXTERN, CLASSES)
 
 
-@pytest.mark.parametrize(("member", "expected"), [("label", SAFE), ("cost", "no such `cost`")])
+@pytest.mark.parametrize(
+    ("member", "expected"), [("label", "no such `label`"), ("cost", "no such `cost`")]
+)
 def test_a_subclass_may_lack_what_its_base_sets(tmp_path, member, expected):
     classes = CLASSES + EXTERN + "class Bare(Extern):\n    def __init__(self): pass\n"
     found = reason(tmp_path, f"if isinstance(one, Choice): return one.{member}", classes=classes)

@@ -201,7 +201,12 @@ def test_an_override_or_a_computed_name_may_reach_any_member(tmp_path, line, exp
 
 @pytest.mark.parametrize(
     ("divisor", "use", "expected"),
-    [(4, "return q", SAFE), (4, "print(q); return q", "must match that of"), (8, "print(q)", SAFE)],
+    [
+        (4, "return q", SAFE),
+        (4, "print(q); return q", "must match that of"),
+        (3, "return q", SAFE),
+        (8, "return f'{q}'", SAFE),
+    ],
 )
 def test_quotients_that_leave_their_functions_may_meet(tmp_path, divisor, use, expected):
     beside = f"def rows(node): q = node.get_size()[0] // {divisor}; {use}"
@@ -232,7 +237,23 @@ LAYOUT = "ir.FixedLayout(0, 0, [{}])".format
         ("", "return known(a == b)", "would disagree"),
         ("def fact(n): V.graph.sizevars.check_leq(n // 8, 9)", "return a // 8", "must match"),
         ("", f"print(a * 4 // 8); return {LAYOUT('a // 2')}", "must match"),
-        ("def bits(n): return str(n * 4 // 8)", f"return {LAYOUT('a // 2')}", "must match"),
+        ("def same(n, m): assert m == n // 2", f"return {LAYOUT('a // 2')}", "must match"),
+        ("", "w = 8 if a % 8 == 0 else 1; other(sympy.gcd(a, 8) == 8); return w", "must match"),
+        (
+            "",
+            "n = sum(node.get_size(), start=-9); return 8 if n % 8 == 0 else 1",
+            "may be negative",
+        ),
+        ("", "n = a == 48; if not n: return 8 if a % 8 == 0 else 1", "let the wrong ones"),
+        ("", "load = ir.Pointwise.create(other).make_loader(); return load([a // 2])", "is passed"),
+        (
+            "def fits(n):\n    def scaled(): return n\n    return int(scaled())",
+            "return fits(a // 2)",
+            "cannot all be found",
+        ),
+        ("", "qs = (n // 2 for n in (a, b)); return list(qs)", "runs later"),
+        ("", "rows = [[a]]; for r in rows: r[0] = -1; return rows[0][0] // 2", "may be altered"),
+        ("def bits(n): return n * 4 // 8", f"return {LAYOUT('a // 2')}", "must match"),
         ("import operator", "other(operator.floordiv(b, 2)); return a // 2", "meets"),
         ("", f"return ir.SliceView.create({LAYOUT('a // 2')}, 0, 0, a)", "is passed to"),
         ("", "return sv.size_hint(b, fallback=a // 2)", "is passed to"),

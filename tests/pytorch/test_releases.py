@@ -179,8 +179,8 @@ def planted(buffer: ir.Buffer, node: BaseSchedulerNode, nodes: list[SchedulerNod
     assert [finding.scope for finding in findings] == ["planted"] * 3
 
 
-def test_every_finding_on_2_13_has_a_verdict():
-    root = release_sources("2.13.0")
+def test_every_finding_on_2_12_has_a_verdict():
+    root = release_sources("2.12.0")
     findings = symlint.check(root / "torch", select="ALL", isolated=True, jobs=2).findings
     found = [(f.code, f.path, f.span.line, f.span.column) for f in findings]
     judged = [

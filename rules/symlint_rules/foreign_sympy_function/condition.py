@@ -52,17 +52,8 @@ def _may_be_symbolic(model: Model, call: ast.Call) -> bool:
         return False
     if any(model.value(argument).is_float for argument in call.args):
         return False
-    # `lambda a, b: sympy.Mod(a, b)` is an entry in a table, which may be for plain numbers.
-    is_entry = isinstance(model.context.outline.parents[call], ast.Lambda)
-    if is_entry and not any(map(_is_seen_with_symbols, map(model.value, call.args))):
-        return False
     others = (unstarred(each) for each in call.args if not _is_concrete(model.value(each)))
     return not all(is_static(model.context, each) for each in others)
-
-
-def _is_seen_with_symbols(value: Value) -> bool:
-    origins = (getattr(atom, "origin", None) for atom in value.type if t.is_symbolic(atom))
-    return any(origin is None or origin.basis is not t.Basis.USE for origin in origins)
 
 
 def _is_concrete(value: Value) -> bool:

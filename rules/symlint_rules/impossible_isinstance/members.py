@@ -7,6 +7,8 @@ from symlint.syntax.nodes import decorator_names, key_of, walk
 from symlint.syntax.scopes import Scope
 from symlint.workspace.names import descendants
 
+_COPYING = ("__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcopy__")
+
 
 def has_data(cx: Context, cls: Scope, name: str) -> bool:
     """A constant of the class, a field of a dataclass, or what `__init__` sets on every path."""
@@ -33,11 +35,13 @@ def has_data(cx: Context, cls: Scope, name: str) -> bool:
 
 
 def all_have_data(cx: Context, cls: Scope, name: str) -> bool:
-    """Instances of its subclasses too, which may have an `__init__` that sets less."""
-    classes = cx.hierarchy.ancestry(cls).classes
+    """It has no subclass, which might lack the member, and nothing takes the member away."""
     family = cx.dependencies.ask(descendants, cls.module.location.surroundings, cls.name)
-    is_constant = any(each.sole_value(name) for each in classes)
-    return has_data(cx, cls, name) and (is_constant or family == {cls.name})
+    nodes = (node for each in cx.hierarchy.ancestry(cls).classes for node in walk(each.node))
+    may_lose_it = name.startswith("__") or any(
+        isinstance(node, ast.Delete) or getattr(node, "name", "") in _COPYING for node in nodes
+    )
+    return has_data(cx, cls, name) and family == {cls.name} and not may_lose_it
 
 
 def _is_dataclass(cls: Scope) -> bool:

@@ -9,7 +9,7 @@ from symlint.inference.context import Context
 from symlint.model import Model
 from symlint.profiles.names import is_within
 from symlint.syntax.imports import imports_on_load
-from symlint.syntax.nodes import walk
+from symlint.syntax.nodes import decorator_names, walk
 from symlint.syntax.scopes import Scope
 from symlint_rules.impossible_isinstance.condition import Mismatch
 from symlint_rules.impossible_isinstance.outcomes import doubt_about_outcome
@@ -36,6 +36,8 @@ def _is_defined(cx: Context, found: Mismatch, intended: Scope) -> bool:
     if node not in body or len(module.scope.bindings(intended.name)) != 1:
         return False
     assert isinstance(node, ast.ClassDef)
+    if set(decorator_names(node)) - {"dataclass", "final", "total_ordering"}:
+        return False  # A decorator may put something else under the name.
     if module is cx.module:
         return node.lineno < found.test.node.lineno
     # An import that comes before the class may lead back here while the class is yet to be made.
@@ -48,13 +50,11 @@ def _is_loaded(cx: Context, intended: Scope, wrong: Scope) -> bool:
     """Whether the class's module has been run anyway by the time that the test is."""
     if intended.module in (cx.module, wrong.module):
         return True
-    for module in (cx.module, wrong.module):
-        tree = module.source.tree
-        sure = (statement for statement in imports_on_load(tree) if statement in tree.body)
-        names = module.location.imported_names(*sure)
-        if any(is_within(name, [intended.module.name]) for name in names):
-            return True
-    return False
+    # Only this module's own import shows that the other is complete, and not halfway in a cycle.
+    tree = cx.module.source.tree
+    sure = (statement for statement in imports_on_load(tree) if statement in tree.body)
+    names = cx.module.location.imported_names(*sure)
+    return any(is_within(name, [intended.module.name]) for name in names)
 
 
 def _rivals(model: Model, found: Mismatch, intended: Scope) -> Iterator[tuple[int, Scope]]:

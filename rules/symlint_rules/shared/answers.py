@@ -6,6 +6,7 @@ from symlint.analysis.references import Site
 from symlint.analysis.signs import is_positive
 from symlint.analysis.uses import values_of
 from symlint.analysis.values import Value
+from symlint.inference import types as t
 from symlint.model import Role
 from symlint.syntax.flow import Assumption, How
 from symlint.syntax.nodes import integer_literal, last_name, start_of
@@ -107,8 +108,12 @@ def _guess_in(site: Site) -> Site | None:
             return next(filter(None, (_guess_in(Site(cx, value)) for value in values)), None)
         case ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn(), *_], others):
             sides = [left, *others]
+        case ast.Call(ast.Name("any" | "all"), [ast.GeneratorExp(each) | ast.ListComp(each)]):
+            return _guess_in(Site(cx, each))
         case ast.Name() | ast.BinOp() | ast.Subscript():
-            sides = [node]
+            held = (each for each in values_of(cx, node) if isinstance(each, ast.Compare))
+            guess = next(filter(None, (_guess_in(Site(cx, each)) for each in held)), None)
+            return guess or (site if Value(cx.type_of(node)).may_be_symbolic else None)
         case _:
             sides = []
-    return site if any(Value(cx.type_of(side)).may_be_symbolic for side in sides) else None
+    return site if any(t.holds_symbolic(cx.type_of(side)) for side in sides) else None

@@ -12,6 +12,7 @@ from symlint.analysis.references import Site
 from symlint.analysis.values import Value, quote
 from symlint.fixes.fixer import Fixer
 from symlint.inference import types as t
+from symlint.inference.containers import element_of
 from symlint.model import Code, Model
 from symlint.syntax.nodes import children_of
 from symlint_rules.shared.division import Division
@@ -99,6 +100,14 @@ def _may_be_altered(site: Site) -> bool:
         return False
     for mention in cx.outline.mentions(node.id, site.scope.owner.node):
         match cx.outline.parents[mention]:
+            case ast.For() if any(
+                isinstance(atom, t.Collection) for atom in element_of(cx.type_of(node))
+            ):
+                return True
+            case ast.keyword():
+                return True
+            case _ if cx.locator.scope_around(mention) is not site.scope:
+                return True
             case ast.Assign([ast.Name() | ast.Attribute(), *_], value) if value is mention:
                 return True
             case ast.Call(function):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from symlint.analysis.destinations import follow, result_of
 from symlint.analysis.origins import operation_at, origins_of
 from symlint.analysis.references import Site
-from symlint.analysis.trail import Ending
 from symlint.analysis.uses import Sink, uses_of, values_of
 from symlint.inference import types as t
 from symlint.inference.context import Context, once_per_file
@@ -16,6 +15,7 @@ from symlint.model import Model
 from symlint.syntax.nodes import integer_literal, last_name, start_of, walk
 from symlint_rules.shared import takers
 from symlint_rules.shared.division import Division, stands_beside_a_proof
+from symlint_rules.shared.harms import Harm, harm_at
 from symlint_rules.shared.operands import proved
 from symlint_rules.shared.quotient_uses import QuotientUses
 
@@ -81,35 +81,42 @@ def _is_plain(site: Site) -> bool:
 
 
 def alike(model: Model, division: Division) -> Iterator[Site]:
-    """The file's quotients that may equal this one, and meet it in the compiler.
+    """The file's quotients that may equal this one, and meet it.
 
-    Those of its function all count. Others do if both leave their functions, as two layouts do.
+    Those of its function all count. Others do if their divisors share a factor, as `4 * n // 8`
+    equals `n // 2`, and neither is only printed or made a number.
     """
     cx = model.context
-    own, divisors = site_of(cx, division.node), _divisors(cx, *division[1:3])
+    own, divisors = site_of(cx, division.node), _divisors(cx, division.divisor)
     for node, theirs in _quotients(cx):
         site = site_of(cx, node)
-        may_be_equal = None in divisors | theirs or divisors & theirs
         if site != own and (
             site.scope.owner is own.scope.owner
-            or (may_be_equal and _leaves(cx, node) and _leaves(cx, division.node))
+            or (
+                _share_a_factor(divisors, theirs)
+                and _may_meet(cx, node)
+                and _may_meet(cx, division.node)
+            )
         ):
             yield site
 
 
 @once_per_file
-def _quotients(cx: Context) -> list[tuple[ast.expr | ast.AugAssign, set[int | None]]]:
+def _quotients(cx: Context) -> list[tuple[ast.expr | ast.AugAssign, set[int]]]:
     """Each that may be sympy's, with its divisors."""
     outline = cx.outline
-    found: list[tuple[ast.expr | ast.AugAssign, set[int | None]]] = []
+    found: list[tuple[ast.expr | ast.AugAssign, set[int]]] = []
     for node in (*_operations(cx, ast.FloorDiv), *outline.calls("divmod")):
         site = site_of(cx, node)
         if (operation := operation_at(site)) and _is_raw_division(site):
-            found.append((node, _divisors(cx, operation[1].node, operation[2].node)))
-    rounded = (call for name in ("floor", "ceiling") for call in outline.calls(name))
-    found += [(call, {None}) for call in rounded if _is_raw_division(Site(cx, call))]
+            found.append((node, _divisors(cx, operation[2].node)))
+    names = (
+        each for name in ("floor", "ceiling") for each in (name, *outline.aliases.get(name, ()))
+    )
+    rounded = (call for name in names for call in outline.calls(name))
+    found += [(call, {0}) for call in rounded if _is_raw_division(Site(cx, call))]
     named = (*outline.attributes("floordiv"), *outline.mentions("floordiv"))
-    return found + [(node, {None}) for node in named if _is_operator(cx, node)]
+    return found + [(node, {0}) for node in named if _is_operator(cx, node)]
 
 
 def _operations(cx: Context, operator: type[ast.operator]) -> list[ast.BinOp | ast.AugAssign]:
@@ -124,33 +131,30 @@ def _is_operator(cx: Context, node: ast.expr) -> bool:
     return any(name.startswith("operator.") for name in cx.callee_at(node).names)
 
 
-def _divisors(cx: Context, dividend: ast.expr, divisor: ast.expr) -> set[int | None]:
-    """None stands for any: it is not written out, or a factor may cancel as in `4 * n // 8`."""
-    parts = origins_of(Site(cx, dividend)).parts
-    if any(isinstance(found[0], ast.Mult) for found in map(operation_at, parts) if found):
-        return {None}
-    return set(map(integer_literal, values_of(cx, divisor)))
+def _divisors(cx: Context, divisor: ast.expr) -> set[int]:
+    """0, which every number divides, stands for one that is not written out."""
+    return {integer_literal(value) or 0 for value in values_of(cx, divisor)}
+
+
+def _share_a_factor(first: set[int], second: set[int]) -> bool:
+    return any(math.gcd(a, b) != 1 for a in first for b in second)
 
 
 @once_per_file
-def _leaves(cx: Context, division: ast.expr | ast.AugAssign) -> bool:
-    """A guard takes it out of its function too, as a recorded fact."""
+def _may_meet(cx: Context, division: ast.expr | ast.AugAssign) -> bool:
+    """A guard counts too, since it records a fact."""
     uses = QuotientUses()
-    ends = list(follow(result_of(cx, division), uses, is_local=True))
-    return bool(uses.proofs) or any(
-        how is not Ending.USED or carrier.form or carrier.call for carrier, how in ends
-    )
+    harms = [harm_at(end) for end in follow(result_of(cx, division), uses, is_local=True)]
+    return bool(uses.proofs) or not {Harm.PRINTED, Harm.CONVERTED}.issuperset(harms)
 
 
 class _Remainder(NamedTuple):
     dividend: str
     divisors: set[int]
-    """Those that are written out."""
 
     def may_agree_with(self, other: "_Remainder") -> bool:
-        shared = (math.gcd(a, b) for a in self.divisors for b in other.divisors)
-        is_computed = not (self.divisors and other.divisors)
-        return max(shared, default=1) > 1 or (is_computed and self.dividend == other.dividend)
+        unknown = set() if self.dividend == other.dividend else {0}
+        return _share_a_factor(self.divisors - unknown, other.divisors - unknown)
 
 
 def tests_alike(model: Model, test: ast.expr) -> Iterator[ast.expr | ast.AugAssign]:
@@ -161,6 +165,7 @@ def tests_alike(model: Model, test: ast.expr) -> Iterator[ast.expr | ast.AugAssi
     """
     cx, remainders = model.context, _raw_remainders(model.context)
     own = [remainders[part] for part in walk(test) if part in remainders]
+    yield from (other for each in own for other in _other_spellings(model, test, each))
     for node, theirs in remainders.items():
         is_related = not own or any(map(theirs.may_agree_with, own))
         if is_related and not stands_beside_a_proof(model, node):
@@ -185,6 +190,25 @@ def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
             case _:
                 continue
         if is_raw:
-            divisors = set(filter(None, map(integer_literal, values_of(cx, right))))
-            found[node] = _Remainder(ast.unparse(left), divisors)
+            found[node] = _Remainder(ast.unparse(left), _divisors(cx, right))
     return found
+
+
+def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[ast.expr]:
+    """`n // 8 * 8 == n` or `gcd(n, 8)` beside `n % 8`, in the same function."""
+    cx = model.context
+    numbers = (
+        node
+        for node in walk(cx.locator.scope_around(test).owner.node)
+        if (integer_literal(node) or 0) > 1
+    )
+    for number in numbers:
+        user = cx.outline.parents[number]
+        is_division = isinstance(user, ast.BinOp) and isinstance(user.op, ast.Div | ast.FloorDiv)
+        is_call = isinstance(user, ast.Call) and last_name(user.func).endswith(
+            ("gcd", "multiple_of")
+        )
+        if isinstance(user, ast.expr) and (is_division or is_call):
+            is_related = _share_a_factor(own.divisors, {integer_literal(number) or 0})
+            if is_related and own.dividend in map(ast.unparse, walk(user)):
+                yield user

@@ -46,6 +46,8 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
             f"{quote(divisor)} may be symbolic, and sympy reduces such a quotient as "
             f"`n // (n + 1)` to a number, which `{floor_div.name}` does not"
         )
+    if any(isinstance(each, ast.GeneratorExp) for each in cx.outline.ancestors(division.node)):
+        fixer.unsafe("a generator runs later, when its variables may have changed")
     if fixer.is_safe:
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
     if fixer.is_safe:

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from symlint.analysis.uses import values_of
 from symlint.inference.context import Context
 from symlint.profiles.names import Reference
-from symlint.syntax.nodes import Comprehension, Definition, children_of, last_name, walk_own
+from symlint.syntax.nodes import (
+    Comprehension,
+    Definition,
+    children_of,
+    last_name,
+    start_of,
+    walk_own,
+)
 from symlint_rules.shared import takers
 
 _CONSUMING = frozenset({"any", "all", "sum", "list", "tuple"})
@@ -25,10 +32,13 @@ def has_been_used(cx: Context, node: ast.expr, method: Reference) -> bool:
     scope = cx.locator.scope_around(node)
     receiver = method.dotted.rpartition(".")[0]
     wanted, last = cx.resolver.canonical(receiver), receiver.rpartition(".")[2]
+    is_caught = any(isinstance(each, ast.Try) for each in cx.outline.ancestors(node))
     return any(
         last_name(part) == last and cx.resolver.qualified_name(scope, part) == wanted
         for earlier in _run_before(cx, node)
         for part in _always_evaluated(earlier)
+        # A use that comes later in the statement would have raised too, but after other effects.
+        if not (is_caught and isinstance(part, ast.expr) and start_of(part) > start_of(node))
     )
 
 

@@ -30,7 +30,10 @@ def _is_namesake(cx: Context, call: ast.Call) -> bool:
 def is_consumer(cx: Context, call: ast.Call) -> bool:
     """`ops.load(name, index)`, or `load(index)` after `load = node.make_loader()`."""
     return is_listed(cx, call, cx.profile.consumers) or all(
-        isinstance(maker, ast.Call) and is_listed(cx, maker, cx.profile.consumer_makers)
+        isinstance(maker, ast.Call)
+        and is_listed(cx, maker, cx.profile.consumer_makers)
+        # The loader of a node that was built here runs this file's own function.
+        and all(isinstance(n, ast.Name) for n in values_of(cx, getattr(maker.func, "value", maker)))
         for maker in values_of(cx, call.func)
     )
 
