@@ -65,7 +65,7 @@ def _calls_of(cx: Context, target: Scope, folder: str | None) -> list[Entry] | N
         return _calls_of(cx, target.parent, folder)
     if target.is_function and not is_plainly_decorated(cx, target):
         return None
-    mentions, strings, is_complete = mentions_of(cx, target, folder)
+    mentions, strings, is_complete = mentions_of(cx, target, folder, False)
     if not is_complete or any(isinstance(site.parent, ast.Call) for site in strings):
         return None
     entries = []
@@ -111,9 +111,13 @@ def _calls_from_subclass(root: Context, base: Site, folder: str | None) -> list[
     if not (own := subclass.definitions("__init__")):
         is_circular = "?" in cx.hierarchy.ancestry(subclass).foreign
         return None if is_circular else _calls_of(root, subclass, folder)
-    calls = (c for c in cx.outline.calls("__init__") if cx.locator.scope_around(c) in own)
+    locator = root.locator_of(own[-1])
     return [
-        _entry(cx, call, isinstance(getattr(call.func, "value", None), ast.Call)) for call in calls
+        # `super().__init__(x)` is bound, and `Base.__init__(self, x)` is not.
+        Entry(
+            call, Point(*locator.place(call)), isinstance(getattr(call.func, "value", 0), ast.Call)
+        )
+        for call in locator.outline.calls("__init__")
     ]
 
 
@@ -132,7 +136,7 @@ def _only_names_a_class(site: Site) -> bool:
 
 
 def _entries_of(cx: Context, cls: Scope, folder: str | None) -> list[Entry] | None:
-    mentions, _, is_complete = mentions_of(cx, cls, folder)
+    mentions, _, is_complete = mentions_of(cx, cls, folder, False)
     entries = []
     for site in mentions:
         callee = site.parent if isinstance(site.parent, ast.Attribute) else site.node

@@ -17,7 +17,7 @@ def is_own_algebra(cx: Context, scope: Scope) -> bool:
     if cx.call or not _keeps_an_algebra(cx) or _touches_compiler(cx):
         return False
     tree = cx.module.location.surroundings
-    users = mentions_of(cx, scope.owner, tree).uses if scope.owner.name else ()
+    users = mentions_of(cx, scope.owner, tree, True).uses if scope.owner.name else ()
     return not any(_touches_compiler(user.cx) for user in users)
 
 

@@ -67,7 +67,7 @@ def callers_of(cx: Context, function: Scope) -> References:
     target = function.parent if function.is_method and function.name == "__init__" else function
     if not is_plainly_decorated(cx, function) or _is_called_unseen(cx, target):
         return References([], [], is_complete=False)
-    mentions, strings, is_complete = mentions_of(cx, target, cx.module.location.surroundings)
+    mentions, strings, is_complete = mentions_of(cx, target, cx.module.location.surroundings, True)
     is_complete = is_complete and not _may_be_looked_up(cx, target)
     if not _PROPERTIES.isdisjoint(decorator_names(function.function)):
         return References(mentions, strings, is_complete)
@@ -86,7 +86,7 @@ def readers_of(cx: Context, attribute: str) -> References:
 
     They are not complete where a class pattern or a parameter may take the value by that name.
     """
-    files = _files_mentioning(cx, attribute, cx.module.location.surroundings)
+    files = _files_mentioning(cx, attribute, cx.module.location.surroundings, True)
     if files is None:
         return References([], [], is_complete=False)
     reads = [site for file in files for site in _loaded(file, file.outline.attributes(attribute))]
@@ -117,12 +117,19 @@ def _may_be_looked_up(cx: Context, target: Scope) -> bool:
 
 
 @once_per_file
-def mentions_of(cx: Context, target: Scope, folder: str | None) -> References:
-    """Where the checked file and a folder may name a function or a class, also in a string."""
+def mentions_of(cx: Context, target: Scope, folder: str | None, in_full: bool) -> References:
+    """Where the checked file and a folder may name a function or a class, also in a string.
+
+    Unless `in_full`, the context of a site in another file sees only the functions around it.
+    """
     is_private = target.is_local and not target.is_method
     mentions, strings, names = list[Site](), list[Site](), [target.name]
     for name in names:
-        files = [cx.of_module(target.module)] if is_private else _files_mentioning(cx, name, folder)
+        files = (
+            [cx.of_module(target.module)]
+            if is_private
+            else _files_mentioning(cx, name, folder, in_full)
+        )
         if files is None:
             return References(mentions, strings, is_complete=False)
         for file in files:
@@ -137,12 +144,17 @@ def mentions_of(cx: Context, target: Scope, folder: str | None) -> References:
     return References(mentions, strings)
 
 
-def _files_mentioning(cx: Context, name: str, folder: str | None) -> list[Context] | None:
+def _files_mentioning(
+    cx: Context, name: str, folder: str | None, in_full: bool
+) -> list[Context] | None:
     """The checked file comes first. None if there are too many, or if one cannot be parsed."""
     paths = cx.dependencies.ask(files_mentioning, folder, name) if folder else []
     others = [path for path in paths if path != cx.module.path]
     modules = list(map(cx.dependencies.module, others)) if len(others) <= _MOST_FILES else [None]
-    return None if None in modules else [cx, *map(cx.of_module, filter(None, modules))]
+    if None in modules:
+        return None
+    readable = filter(None, modules)
+    return [cx, *(cx.of_module(each) if in_full else cx.around(each, name) for each in readable)]
 
 
 def _loaded(cx: Context, nodes: Iterable[ast.expr]) -> list[Site]:

@@ -244,6 +244,9 @@ class _Reader:
         return self._known[key]
 
     def _of_returns(self, function: Scope, outcome: Outcome, item: int | None) -> Facts | None:
+        text = function.function_text
+        if outcome is Outcome.RETURNS and "raise " not in text and "assert " not in text:
+            return NOTHING
         graph = function.graph
         if function.is_generator or not graph.exits:
             return NOTHING  # `raise NotImplementedError` stands for an override.
@@ -260,6 +263,9 @@ class _Reader:
     def _of_call(self, call: ast.Call, outcome: Outcome, point: Point, item: int | None) -> Facts:
         receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
         if not (call.args or call.keywords or receiver):
+            return NOTHING
+        # Most statements that are calls write or log, as `self.body.writeline(text)` does.
+        if outcome is Outcome.RETURNS and receiver and not isinstance(receiver, ast.Name):
             return NOTHING
         match paths.type_at(self._cx, call.func, point):
             case (t.Function(function, _, bound),):

@@ -37,7 +37,9 @@ def tested_values(cx: Context, test: ast.expr, holds: bool, point: Point) -> lis
                 if holds
                 else [profile.symbolic_tests, profile.dynamic_shape_tests]
             )
-            if any(map(cx.callee(function, env).fact, tables)):
+            spellings = cx.outline.original_names(last_name(function))
+            listed = [table for table in tables if not spellings.isdisjoint(table.last_names)]
+            if listed and any(map(cx.callee(function, env).fact, listed)):
                 return list(map(unstarred, arguments))
     return []
 

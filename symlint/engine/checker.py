@@ -120,7 +120,7 @@ class _FileCheck:
         return Model(Inference(module, outline, resolver, profile))
 
     def _run_rules(self, profile: Profile) -> list[Finding]:
-        outline = self._module.outline_for_its_check()
+        outline = Outline(self._module.source.tree)
         model = self._model(profile, outline)
         found: dict[tuple[str, ast.AST], Finding] = {}
         covered: dict[ast.AST, str] = {}

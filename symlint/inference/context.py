@@ -57,7 +57,7 @@ class Context(ABC):
         """The results of functions under `once_per_file`."""
         self._neighbours: dict[Module, Context] = {module: self}
         self.root = self
-        """That of the whole file, also in a context made by `inside`."""
+        """That of the whole file, also in a context made by `inside` or `around`."""
         self.call: Frame | None = None
         """The one frame that this context sees, if it was made by `inside`."""
         self.modules_entered: Counter[Module] = Counter()
@@ -71,18 +71,29 @@ class Context(ABC):
         The check then rests on all of that file.
         """
         if module not in self._neighbours:
-            other = type(self)(module, module.outline, self.resolver, self.profile)
+            other = type(self)(module, Outline(module.source.tree), self.resolver, self.profile)
             self._neighbours[module], other._neighbours = other, self._neighbours
         return self._neighbours[module]
+
+    def around(self, module: Module, word: str) -> "Context":
+        """A cheaper `of_module`, which sees only those of its functions that hold a word."""
+        if module in self._neighbours:
+            return self._neighbours[module]
+        lines = [number for number, line in enumerate(module.source.lines, 1) if word in line]
+        outline = Outline(module.source.tree, lines or [0])
+        return self._view(module, Locator(module.scope, self.inline, outline), None)
 
     def inside(self, frame: Frame) -> "Context":
         """The context in which the nodes of one function, of any file, are typed as in this frame.
 
         With it, a rule's condition can be asked of a helper for the arguments of one call.
         """
+        return self._view(frame.scope.module, self.locator_of(frame.scope.owner), frame)
+
+    def _view(self, module: Module, locator: Locator, call: Frame | None) -> "Context":
         view = copy.copy(self)
-        view.module, view.locator = frame.scope.module, self.locator_of(frame.scope.owner)
-        view.outline, view.remembered, view.call = view.locator.outline, {}, frame
+        view.module, view.locator, view.outline = module, locator, locator.outline
+        view.remembered, view.call = {}, call
         # Types are still inferred, and weak evidence still sought, from the checked file.
         vars(view).update(infer=self.root.infer, variable=self.root.variable)
         return view

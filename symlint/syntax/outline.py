@@ -2,13 +2,13 @@
 
 import ast
 import bisect
-from ast import Attribute, Call, Constant, Load, Name
+from ast import Attribute, Call, Constant, FunctionDef, Load, Name
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from symlint.syntax.nodes import CHILD_FIELDS, end_of, key_of, last_name, start_of
+from symlint.syntax.nodes import CHILD_FIELDS, end_of, first_line, key_of, last_name, start_of
 
 N = TypeVar("N", bound=ast.AST)
 
@@ -16,7 +16,9 @@ N = TypeVar("N", bound=ast.AST)
 class Outline:
     """Every node of one tree, by kind, with its parent. This is the one walk a file gets."""
 
-    def __init__(self, tree: ast.AST) -> None:
+    def __init__(self, tree: ast.AST, lines: Sequence[int] = ()) -> None:
+        """Given some `lines`, in order, it leaves out the outermost functions that hold none."""
+        self._lines = lines
         self.parents: dict[ast.AST, ast.AST] = {}
         self.calls_by_name: dict[str, list[ast.Call]] = defaultdict(list)
         self.receivers: set[str] = set()
@@ -54,6 +56,8 @@ class Outline:
                 self.calls_by_name[callee.id].append(node)
             for child in (callee, *node.args, *node.keywords):
                 self._add(child, node)
+        elif kind is FunctionDef and self._lines:
+            self._add_if_wanted(node, parent)
         elif kind is not Constant:
             for field in CHILD_FIELDS[kind]:
                 child = getattr(node, field, None)
@@ -63,6 +67,14 @@ class Outline:
                             self._add(item, node)
                 elif child is not None:
                     self._add(child, node)
+
+    def _add_if_wanted(self, function: FunctionDef, parent: ast.AST) -> None:
+        lines, self._lines = self._lines, ()
+        position = bisect.bisect_left(lines, first_line(function))
+        if position < len(lines) and lines[position] <= (function.end_lineno or 0):
+            self._by_kind[FunctionDef].pop()
+            self._add(function, parent)
+        self._lines = lines
 
     def all(self, kind: type[N]) -> list[N]:
         if kind is Name or kind is Attribute:

@@ -30,7 +30,6 @@ from symlint.syntax.nodes import (
     text_of,
     walk_own,
 )
-from symlint.syntax.outline import Outline
 
 WHOLE_FILE = ("", "<whole file>")
 ALL_NAMES = "<all names>"
@@ -52,7 +51,6 @@ class Module:
         self.reads: set[tuple[str, str]] | None = None
         """Each a scope's path and a name in it, or WHOLE_FILE. None while nothing is recorded."""
         self._source = source
-        self._outline: Outline | None = None
         self.scope = Scope(source.tree, None, self, source)
 
     @property
@@ -60,21 +58,6 @@ class Module:
         if self.reads is not None:
             self.reads.add(WHOLE_FILE)
         return self._source
-
-    @property
-    def outline(self) -> Outline:
-        """It is kept, since the checks of many files may look for calls in this one."""
-        tree = self.source.tree
-        self._outline = self._outline or Outline(tree)
-        return self._outline
-
-    def outline_for_its_check(self) -> Outline:
-        """Not kept, since most are never needed again and they take much memory."""
-        return self._outline or Outline(self._source.tree)
-
-    def dismantle(self) -> None:
-        self._outline = None
-        self.scope.dismantle()
 
 
 class Scope:

@@ -20,8 +20,9 @@ _PROJECT_MARKERS = frozenset({".git", "pyproject.toml", "setup.py"})
 _LONGEST_GAP = 3  # folders without __init__.py that may lie between two packages
 
 # Syntax trees take about thirty times the size of their source.
-_MOST_HELD_BYTES = 24_000_000
+_MOST_HELD_BYTES = 18_000_000
 _MOST_SPARE_BYTES = 2_000_000
+_MOST_SEARCHED_BYTES = 64_000_000
 _OVERHEAD_BYTES = 100
 
 
@@ -58,7 +59,8 @@ class Workspace:
         self._imported: set[str] = set()
         self._spare: dict[str, int] = {}
         """Checked files, oldest first, that are kept in case a neighbour imports them."""
-        self._held_bytes = self._spare_bytes = 0
+        self._searched: dict[str, bytes] = {}
+        self._held_bytes = self._spare_bytes = self._searched_bytes = 0
         self.has_changed_on_disk = False
         """A file changed on disk during the run, so no result of the run may be cached."""
         self.summaries_of: Callable[[str, str], dict[str, list[Any]]] = lambda tree, index: {}
@@ -84,6 +86,7 @@ class Workspace:
         """Let new bytes stand in for a file from now on."""
         self._contents[path] = data
         self._digests.pop(path, None)
+        self._searched.pop(path, None)
         self._drop(path)
         self._unreadable.discard(path)
         self._results.clear()
@@ -111,6 +114,15 @@ class Workspace:
             return self.read(path)
         except OSError:
             return b""
+
+    def read_to_search(self, path: str) -> bytes:
+        """Kept while there is room, since a tree is searched many times."""
+        if (data := self._searched.get(path)) is None:
+            data = self.read_or_empty(path)
+            if self._searched_bytes < _MOST_SEARCHED_BYTES:
+                self._searched[path] = data
+                self._searched_bytes += len(data)
+        return data
 
     def digest(self, path: str) -> str:
         if path not in self._digests:
@@ -157,7 +169,7 @@ class Workspace:
     def _drop(self, path: str) -> None:
         if module := self._modules.pop(path, None):
             self._held_bytes -= len(self._sources.pop(path).data) + _OVERHEAD_BYTES
-            module.dismantle()
+            module.scope.dismantle()
 
     def listing(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:

@@ -102,7 +102,7 @@ class Tree(Subject):
 
     def texts(self) -> Iterator[tuple[str, bytes]]:
         for path in self._workspace.files_under(self.path):
-            yield path, self._workspace.read_or_empty(path)
+            yield path, self._workspace.read_to_search(path)
 
     @property
     def index(self) -> TreeIndex:

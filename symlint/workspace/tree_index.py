@@ -29,7 +29,6 @@ _STAR = re.compile(rb"import \*")
 _CLEARED = re.compile(rb"\.cache_clear")
 _WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
-_MOST_HELD_BYTES = 64_000_000
 _FEW_NAMES = 4  # looking for one costs a twelfth of searching a file for all its classes
 
 
@@ -42,22 +41,20 @@ class TreeIndex:
         self._summaries = summaries = workspace.summaries_of(tree, "classes")
         self._below: dict[str, set[str]] = defaultdict(set)
         self._above: dict[str, set[str]] = defaultdict(set)
-        self._unsearched: dict[str, bytes | None] = {}
-        """The files not yet searched for classes, with the text of those that were just read."""
+        self._unsearched: dict[str, bool] = {}
+        """The files not yet searched for classes, and whether each was just read."""
         self._sought: set[str] = set()
-        room = _MOST_HELD_BYTES
         for path in workspace.files_under(tree):
-            text = None
-            if path not in summaries or summaries[path][0] != workspace.digest(path):
-                text = workspace.read_or_empty(path)
+            is_new = path not in summaries or summaries[path][0] != workspace.digest(path)
+            if is_new:
+                text = workspace.read_to_search(path)
                 summaries[path] = [workspace.digest(path), *_cleared_and_starred(text), None]
-                room -= len(text)
             _, cleared, starred, derivations = summaries[path]
             self.cleared.update(cleared)
             for module in starred:
                 self._star_importers[module].append(path)
             if derivations is None:
-                self._unsearched[path] = text if room > 0 else None
+                self._unsearched[path] = is_new
             else:
                 self._link(derivations)
 
@@ -89,10 +86,14 @@ class TreeIndex:
         """While few names have been asked about, only the files that hold one are searched."""
         self._sought |= names
         words = [name.encode() for name in names]
-        for path, text in list(self._unsearched.items()) if names else ():
-            if text is None:  # a tree that is checked again is worth indexing in full
-                text = self._workspace.read_or_empty(path)
-            elif len(self._sought) <= _FEW_NAMES and not any(map(text.__contains__, words)):
+        for path, is_new in list(self._unsearched.items()) if names else ():
+            text = self._workspace.read_to_search(path)
+            # A tree that is checked again is worth indexing in full.
+            if (
+                is_new
+                and len(self._sought) <= _FEW_NAMES
+                and not any(map(text.__contains__, words))
+            ):
                 continue
             derivations = [(base.decode(), name.decode()) for base, name in _derivations(text)]
             self._summaries[path][-1] = derivations

@@ -6,6 +6,7 @@ The answers are kept in the cache, so after an edit only the edited file is sear
 import re
 import string
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from symlint.workspace.files import Workspace
@@ -25,6 +26,10 @@ class WordIndex:
         self._files: dict[str, list[str]] = {word: [] for word in self._sought}
         self._searches = 0
         for path in self._paths:
+            if path not in self._summaries:
+                workspace.read_to_search(
+                    path
+                )  # It is about to be searched, and this hashes it too.
             digest = workspace.digest(path)
             if self._summaries.get(path, [None])[0] != digest:
                 words = _words(workspace.read_or_empty(path)) if self._files else ()
@@ -50,17 +55,16 @@ class WordIndex:
             return self._by_word.get(word, [])
         whole = re.compile(rb"\b%b\b" % re.escape(word))
         # `find` is far quicker than the pattern.
-        starts = ((path, text, text.find(word)) for path, text in self._texts.items())
+        starts = ((path, text, text.find(word)) for path, text in self._texts())
         return [path for path, text, start in starts if start >= 0 and whole.search(text, start)]
 
-    @cached_property
-    def _texts(self) -> dict[str, bytes]:
-        return {path: self._workspace.read_or_empty(path) for path in self._paths}
+    def _texts(self) -> Iterator[tuple[str, bytes]]:
+        return zip(self._paths, map(self._workspace.read_to_search, self._paths), strict=True)
 
     @cached_property
     def _by_word(self) -> dict[bytes, list[str]]:
         found = defaultdict(list)
-        for path, text in self._texts.items():
+        for path, text in self._texts():
             for word in _words(text):
                 found[word].append(path)
         return found
