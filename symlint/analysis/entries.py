@@ -6,13 +6,13 @@ silent, so it passes over what a computed name or a namesake might do.
 
 import ast
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from symlint.analysis.access_paths import Point
-from symlint.analysis.references import Site, is_plainly_decorated, mentions_of
+from symlint.analysis.references import Site, is_plainly_decorated, mentions_by_file
 from symlint.inference import types as t
-from symlint.inference.context import Context, once_per_file
+from symlint.inference.context import Context
 from symlint.syntax.nodes import last_name
 from symlint.syntax.scopes import Scope
 
@@ -37,7 +37,7 @@ def all_entries(cx: Context, cls: Scope, holds: Callable[[Entry], bool]) -> bool
 def _all(
     cx: Context,
     target: Scope,
-    find: Callable[[Context, Scope, str | None], list[Entry] | None],
+    find: Callable[[Context, Scope, str | None], Iterator[Entry | None]],
     holds: Callable[[Entry], bool],
 ) -> bool:
     """One call nearby most often settles it, so the search widens only as far as it must."""
@@ -51,36 +51,31 @@ def _all(
         # A private package is seldom entered from outside, and all of torch is slow to search.
         if folder == tree and is_private and (is_entered or target.is_class or target.is_method):
             break
-        entries = find(cx, target, folder)
-        if entries is None or not all(holds(each) for each in entries if each.call not in seen):
-            return False
-        seen.update(each.call for each in entries)
-        is_entered = any(each.point.scope is not target for each in entries)
+        for entry in find(cx, target, folder):
+            if entry is None or not (entry.call in seen or holds(entry)):
+                return False
+            seen.add(entry.call)
+            is_entered |= entry.point.scope is not target
     return is_entered
 
 
-@once_per_file
-def _calls_of(cx: Context, target: Scope, folder: str | None) -> list[Entry] | None:
+def _calls_of(cx: Context, target: Scope, folder: str | None) -> Iterator[Entry | None]:
+    """None stands for a use that is no call."""
     if target.is_method and target.name == "__init__" and target.parent:
-        return _calls_of(cx, target.parent, folder)
+        target = target.parent
     if target.is_function and not is_plainly_decorated(cx, target):
-        return None
-    mentions, strings, is_complete = mentions_of(cx, target, folder, False)
-    if not is_complete or any(isinstance(site.parent, ast.Call) for site in strings):
-        return None
-    entries = []
-    for site in mentions:
-        if isinstance(site.parent, ast.ClassDef) and site.node in site.parent.bases:
-            found = _calls_from_subclass(cx, site, folder)
-        else:
-            found = _calls_through(site, target)
-        if found is None:
-            return None
-        entries += found
-    return entries
+        yield None
+    for mentions, strings, is_complete in mentions_by_file(cx, target, folder):
+        if not is_complete or any(isinstance(site.parent, ast.Call) for site in strings):
+            yield None
+        for site in mentions:
+            if isinstance(site.parent, ast.ClassDef) and site.node in site.parent.bases:
+                yield from _calls_from_subclass(cx, site, folder)
+            else:
+                yield from _calls_through(site, target)
 
 
-def _calls_through(site: Site, target: Scope) -> list[Entry] | None:
+def _calls_through(site: Site, target: Scope) -> list[Entry | None]:
     cx, parent = site.cx, site.parent
     callees = cx.type_of(site.node, weak_evidence=False)
     if not any(t.is_unknown(atom) or _may_be(cx, atom, target) for atom in callees):
@@ -91,7 +86,7 @@ def _calls_through(site: Site, target: Scope) -> list[Entry] | None:
             for atom in callees
         )
         return [_entry(cx, parent, bool(is_bound))]
-    return [] if target.is_class and _only_names_a_class(site) else None
+    return [] if target.is_class and _only_names_a_class(site) else [None]
 
 
 def _entry(cx: Context, call: ast.Call, is_bound: bool) -> Entry:
@@ -106,11 +101,11 @@ def _may_be(cx: Context, atom: t.Atom, target: Scope) -> bool:
     return scope is target
 
 
-def _calls_from_subclass(root: Context, base: Site, folder: str | None) -> list[Entry] | None:
+def _calls_from_subclass(root: Context, base: Site, folder: str | None) -> Iterable[Entry | None]:
     cx, subclass = base.cx, base.cx.locator.scope_of(base.parent)
     if not (own := subclass.definitions("__init__")):
         is_circular = "?" in cx.hierarchy.ancestry(subclass).foreign
-        return None if is_circular else _calls_of(root, subclass, folder)
+        return [None] if is_circular else _calls_of(root, subclass, folder)
     locator = root.locator_of(own[-1])
     return [
         # `super().__init__(x)` is bound, and `Base.__init__(self, x)` is not.
@@ -135,17 +130,17 @@ def _only_names_a_class(site: Site) -> bool:
     return isinstance(site.parent, ast.Attribute | ast.MatchClass)
 
 
-def _entries_of(cx: Context, cls: Scope, folder: str | None) -> list[Entry] | None:
-    mentions, _, is_complete = mentions_of(cx, cls, folder, False)
-    entries = []
-    for site in mentions:
-        callee = site.parent if isinstance(site.parent, ast.Attribute) else site.node
-        call, home = site.cx.outline.parents[callee], site.scope.owner.parent
-        is_inside = home is not None and home.is_class and cx.hierarchy.is_subclass(home, cls)
-        if is_inside or isinstance(site.parent, ast.ClassDef):
-            continue
-        if isinstance(call, ast.Call) and call.func is callee:
-            entries.append(_entry(site.cx, call, is_bound=True))
-        elif not _only_names_a_class(site):
-            return None
-    return entries if is_complete else None
+def _entries_of(cx: Context, cls: Scope, folder: str | None) -> Iterator[Entry | None]:
+    for mentions, _, is_complete in mentions_by_file(cx, cls, folder):
+        if not is_complete:
+            yield None
+        for site in mentions:
+            callee = site.parent if isinstance(site.parent, ast.Attribute) else site.node
+            call, home = site.cx.outline.parents[callee], site.scope.owner.parent
+            is_inside = home is not None and home.is_class and cx.hierarchy.is_subclass(home, cls)
+            if is_inside or isinstance(site.parent, ast.ClassDef):
+                continue
+            if isinstance(call, ast.Call) and call.func is callee:
+                yield _entry(site.cx, call, is_bound=True)
+            elif not _only_names_a_class(site):
+                yield None

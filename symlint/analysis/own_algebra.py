@@ -16,8 +16,7 @@ def is_own_algebra(cx: Context, scope: Scope) -> bool:
     # A helper that is looked at for one call has been given the compiler's value.
     if cx.call or not _keeps_an_algebra(cx) or _touches_compiler(cx):
         return False
-    tree = cx.module.location.surroundings
-    users = mentions_of(cx, scope.owner, tree, True).uses if scope.owner.name else ()
+    users = mentions_of(cx, scope.owner).uses if scope.owner.name else ()
     return not any(_touches_compiler(user.cx) for user in users)
 
 

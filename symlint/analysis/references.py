@@ -67,7 +67,7 @@ def callers_of(cx: Context, function: Scope) -> References:
     target = function.parent if function.is_method and function.name == "__init__" else function
     if not is_plainly_decorated(cx, function) or _is_called_unseen(cx, target):
         return References([], [], is_complete=False)
-    mentions, strings, is_complete = mentions_of(cx, target, cx.module.location.surroundings, True)
+    mentions, strings, is_complete = mentions_of(cx, target)
     is_complete = is_complete and not _may_be_looked_up(cx, target)
     if not _PROPERTIES.isdisjoint(decorator_names(function.function)):
         return References(mentions, strings, is_complete)
@@ -86,9 +86,11 @@ def readers_of(cx: Context, attribute: str) -> References:
 
     They are not complete where a class pattern or a parameter may take the value by that name.
     """
-    files = _files_mentioning(cx, attribute, cx.module.location.surroundings, True)
-    if files is None:
-        return References([], [], is_complete=False)
+    files = []
+    for file in _files_mentioning(cx, attribute, cx.module.location.surroundings, True):
+        if file is None:
+            return References([], [], is_complete=False)
+        files.append(file)
     reads = [site for file in files for site in _loaded(file, file.outline.attributes(attribute))]
     patterns = (pattern for file in files for pattern in file.outline.all(ast.MatchClass))
     is_matched = any(attribute in pattern.kwd_attrs for pattern in patterns) or any(
@@ -117,44 +119,52 @@ def _may_be_looked_up(cx: Context, target: Scope) -> bool:
 
 
 @once_per_file
-def mentions_of(cx: Context, target: Scope, folder: str | None, in_full: bool) -> References:
-    """Where the checked file and a folder may name a function or a class, also in a string.
+def mentions_of(cx: Context, target: Scope) -> References:
+    """Where the tree may name a function or a class, also in a string."""
+    files = list(mentions_by_file(cx, target, cx.module.location.surroundings, in_full=True))
+    return References(
+        [site for file in files for site in file.uses],
+        [site for file in files for site in file.others],
+        all(file.is_complete for file in files),
+    )
+
+
+def mentions_by_file(
+    cx: Context, target: Scope, folder: str | None, *, in_full: bool = False
+) -> Iterator[References]:
+    """The checked file first, and then each of the folder's, which is read only when asked for.
 
     Unless `in_full`, the context of a site in another file sees only the functions around it.
     """
-    is_private = target.is_local and not target.is_method
-    mentions, strings, names = list[Site](), list[Site](), [target.name]
+    is_private, names = target.is_local and not target.is_method, [target.name]
     for name in names:
-        files = (
-            [cx.of_module(target.module)]
-            if is_private
-            else _files_mentioning(cx, name, folder, in_full)
-        )
-        if files is None:
-            return References(mentions, strings, is_complete=False)
-        for file in files:
+        own = [cx.of_module(target.module)] if is_private else None
+        for file in own or _files_mentioning(cx, name, folder, in_full):
+            if file is None:
+                yield References([], [], is_complete=False)
+                return
             nodes = [
                 *file.outline.mentions(name),
                 *file.outline.attributes(name) * (not is_private),
             ]
-            mentions += (site for site in _loaded(file, nodes) if _may_mean(site, target))
-            strings += () if is_private else _strings(file, name)
+            mentions = [site for site in _loaded(file, nodes) if _may_mean(site, target)]
+            yield References(mentions, [] if is_private else list(_strings(file, name)))
             aliases = (alias for alias in file.outline.all(ast.alias) if alias.name == name)
             names += sorted({alias.asname for alias in aliases if alias.asname} - set(names))
-    return References(mentions, strings)
 
 
 def _files_mentioning(
     cx: Context, name: str, folder: str | None, in_full: bool
-) -> list[Context] | None:
-    """The checked file comes first. None if there are too many, or if one cannot be parsed."""
+) -> Iterator[Context | None]:
+    """None stands for too many files, or for one that cannot be parsed."""
     paths = cx.dependencies.ask(files_mentioning, folder, name) if folder else []
     others = [path for path in paths if path != cx.module.path]
-    modules = list(map(cx.dependencies.module, others)) if len(others) <= _MOST_FILES else [None]
-    if None in modules:
-        return None
-    readable = filter(None, modules)
-    return [cx, *(cx.of_module(each) if in_full else cx.around(each, name) for each in readable)]
+    yield cx if len(others) <= _MOST_FILES else None
+    for module in map(cx.dependencies.module, others):
+        if module is None:
+            yield None
+        else:
+            yield cx.of_module(module) if in_full else cx.around(module, name)
 
 
 def _loaded(cx: Context, nodes: Iterable[ast.expr]) -> list[Site]:

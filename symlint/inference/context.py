@@ -79,6 +79,12 @@ class Context(ABC):
         """A cheaper `of_module`, which sees only those of its functions that hold a word."""
         if module in self._neighbours:
             return self._neighbours[module]
+        if (key := (module, word)) not in self.remembered:
+            self.remembered[key] = self._around(module, word)
+        view: Context = self.remembered[key]
+        return view
+
+    def _around(self, module: Module, word: str) -> "Context":
         lines = [number for number, line in enumerate(module.source.lines, 1) if word in line]
         outline = Outline(module.source.tree, lines or [0])
         return self._view(module, Locator(module.scope, self.inline, outline), None)

@@ -1,6 +1,5 @@
 """The class that each rule extends."""
 
-import ast
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
@@ -34,8 +33,8 @@ class Rule:
         self.profile = model.profile
         self._reports: list[Report] = []
 
-    def default_part(self) -> Container[ast.AST]:
-        """The nodes to look at, for a rule of which only a part is on by default."""
+    def default_part(self) -> Container[int]:
+        """The lines to look at, for a rule of which only a part is on by default."""
         return ()
 
     def run(self, *, is_whole: bool = True) -> list[Report]:

@@ -46,14 +46,14 @@ class Screen(Generic[Found]):
         self._method: Callable[..., None] = method
         return self
 
-    def hits(self, model: Model, within: Container[ast.AST] | None = None) -> Iterator[Hit]:
+    def hits(self, model: Model, within: Container[int] | None = None) -> Iterator[Hit]:
         text = model.context.module.source.text
         if self._words is not None and not any(map(text.__contains__, _listed(self._words, model))):
             return
         nodes = itertools.chain.from_iterable(self._of(kind, model) for kind in self._kinds)
         for node in dict.fromkeys(nodes):
             found = None
-            if within is not None and model.site(node) not in within:
+            if within is not None and model.line(node) not in within:
                 continue
             if self._where and not (found := self._where(model, node)):
                 continue

@@ -2,6 +2,7 @@
 
 import re
 
+from symlint.catalogue import RULES
 from symlint.catalogue.selection import named_rule
 
 # `symlint: ingore[...]`, `Symlint ignore`, `symlint: disable=...`
@@ -12,12 +13,13 @@ _FOR_SYMLINT = (
 # `noqa: E501, SYM101`, `simlint: ignore[raw-mod]`
 _WITH_RULES = r"(?:ignore|disable|noqa)\s*[\[(:=]\s*(?P<rules>[\w-]+(?:\s*,\s*[\w-]+)*)\]?"
 _ATTEMPT = re.compile(rf"(?<![\w'\"`-])(?:{_FOR_SYMLINT}|{_WITH_RULES})", re.IGNORECASE)
-_CLUES = ("symlint", "ignore", "disable", "noqa")
+_CLUES = ("symlint", *(rule.name for rule in RULES))
+_CODE = re.compile(r"sym\d")
 
 
 def may_hold_attempts(text: str) -> bool:
     folded = text.lower()
-    return any(clue in folded for clue in _CLUES)
+    return bool(_CODE.search(folded)) or any(clue in folded for clue in _CLUES)
 
 
 def attempt_in(comment: str) -> re.Match[str] | None:

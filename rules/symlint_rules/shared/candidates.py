@@ -19,13 +19,14 @@ _DEFINITION = re.compile(rb"\n(?:class (\w+)|(    |\t)?(?:async )?def (\w+)|[A-Z
 
 
 @File.question
-def short_definitions(file: File, mark: str) -> list[tuple[str, str]]:
+def short_definitions(file: File, *marks: str) -> list[tuple[str, str]]:
     """The functions and methods whose text matches, or that call one, each with its class."""
-    text, pattern = file.data, re.compile(mark.encode())
-    bodies = _short_bodies(text) if pattern.search(text) else []
-    found = {(name, cls) for name, cls, body in bodies if pattern.search(body)}
+    text, patterns = file.data, [re.compile(each.encode()) for each in marks]
+    patterns = [pattern for pattern in patterns if pattern.search(text)]
+    bodies = _short_bodies(text) if patterns else []
+    found = {(name, cls) for each in patterns for name, cls, body in bodies if each.search(body)}
     calls = sorted({f"{name}(".encode() for name, _ in found if not name.endswith("__")})
-    if len(calls) < _MANY_HELPERS:
+    if 0 < len(calls) < _MANY_HELPERS:
         found |= {(n, cls) for n, cls, body in bodies if any(map(body.__contains__, calls))}
     return sorted(found)
 
@@ -54,10 +55,10 @@ def in_checked_file(cx: Context, operations: Iterable[ast.AST]) -> set[str]:
     return names | around(call for name in names for call in cx.outline.calls(name))
 
 
-def in_imports(cx: Context, mark: str) -> set[str]:
+def in_imports(cx: Context, marks: Iterable[str]) -> set[str]:
     names = set[str]()
     for path, spellings in _imported(cx).items():
-        for name, cls in cx.dependencies.ask(short_definitions, path, mark):
+        for name, cls in cx.dependencies.ask(short_definitions, path, *marks):
             if local := spellings.get(cls or name):
                 names.update([local, name] if cls else [local])
             elif "*" in spellings and cx.outline.attributes(cls or name):
@@ -82,10 +83,11 @@ def _imported(cx: Context) -> dict[str, dict[str, str]]:
             local = alias.asname or alias.name
             if local in _callees(cx) or local.lstrip("_")[:1].isupper():
                 wanted[source][alias.name] = local
-            elif cx.outline.mentions(local):
+            elif local in cx.outline.receivers:
                 wanted[f"{source}.{alias.name}"]["*"] = local
     for alias in (each for plain in cx.outline.all(ast.Import) for each in plain.names):
-        wanted[alias.name]["*"] = alias.name
+        if (alias.asname or alias.name.rpartition(".")[2]) in cx.outline.receivers:
+            wanted[alias.name]["*"] = alias.name
     modules = ((cx.resolver.module_named(cx.module, name), names) for name, names in wanted.items())
     return {
         module.path: names

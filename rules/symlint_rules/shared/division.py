@@ -167,10 +167,10 @@ def _leaves(node: ast.expr) -> Iterator[str]:
 
 
 QUOTIENTS_IN_HELPERS = Search(
-    r"//(?<!://)|divmod\(",
+    (r"//(?<!://)", r"divmod\("),
     lambda outline: operations(outline, ast.FloorDiv, "divmod"),
     symbolic_division,
 )
 REMAINDERS_IN_HELPERS = Search(
-    REMAINDER_MARK, lambda outline: operations(outline, ast.Mod), symbolic_remainder
+    (REMAINDER_MARK,), lambda outline: operations(outline, ast.Mod), symbolic_remainder
 )

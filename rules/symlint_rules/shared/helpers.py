@@ -48,8 +48,8 @@ class Fault(NamedTuple):
 class Search:
     """One rule's condition, asked of the helpers that a file calls."""
 
-    mark: str
-    """A regular expression that the text of such a helper matches."""
+    marks: tuple[str, ...]
+    """Regular expressions, one of which such a helper matches. Fixed text must start each."""
     operations: Callable[[Outline], Iterable[Any]]
     condition: Callable[[Model, Any], Any]
     """Gives the symbolic operand, or something that has it as `symbolic`."""
@@ -134,7 +134,7 @@ def _last(name: str) -> str:
 @once_per_file
 def _names(cx: Context, search: Search) -> set[str]:
     own = candidates.in_checked_file(cx, search.operations(cx.outline))
-    return own | candidates.in_imports(cx, search.mark)
+    return own | candidates.in_imports(cx, search.marks)
 
 
 @once_per_file
@@ -142,7 +142,7 @@ def _beside(cx: Context, search: Search, module: Module) -> set[str]:
     """The helpers that a module's functions may call by name."""
     if module is cx.module:
         return _names(cx, search)
-    found = cx.dependencies.ask(candidates.short_definitions, module.path, search.mark)
+    found = cx.dependencies.ask(candidates.short_definitions, module.path, *search.marks)
     return {name for name, _ in found} - {"__init__"}
 
 

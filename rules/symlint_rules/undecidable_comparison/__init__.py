@@ -47,8 +47,6 @@ def is_large(node):
 - [Adaptive pooling fails under `dynamic=True`](https://github.com/pytorch/pytorch/issues/185575)
 """
 
-import ast
-
 import libcst as cst
 
 from symlint.model import Code
@@ -68,8 +66,8 @@ _COST = "it works until the first dynamic shape arrives"
 
 
 class Visitor(Rule):
-    def default_part(self) -> set[ast.AST]:
-        return lowerings.nodes_in(self.model.context)
+    def default_part(self) -> set[int]:
+        return lowerings.lines_in(self.model.context)
 
     @Screen(*_ORDERINGS, where=orderings.symbolic_side)
     def ordering(self, node: cst.Comparison, symbolic: Code) -> None:

@@ -3,12 +3,12 @@
 import ast
 
 from symlint.inference.context import Context
-from symlint.syntax.nodes import FunctionNode, last_name, walk
+from symlint.syntax.nodes import FunctionNode, last_name
 
 
-def nodes_in(cx: Context) -> set[ast.AST]:
+def lines_in(cx: Context) -> set[int]:
     """Those of the file's registered lowerings, and of the top-level functions that these call."""
-    functions: list[ast.AST] = []
+    functions: list[FunctionNode] = []
     for name in cx.profile.lowering_registrars.last_names:
         for registration in cx.outline.calls(name):
             match cx.outline.parents[registration]:
@@ -16,9 +16,14 @@ def nodes_in(cx: Context) -> set[ast.AST]:
                     functions.append(function)
                 case ast.Call(_, [ast.Name(registered)]):
                     functions += _defined(cx, registered)
-    nodes = {node for function in functions for node in walk(function)}
-    called = {last_name(node.func) for node in nodes if isinstance(node, ast.Call)}
-    return nodes.union(*(walk(function) for name in called for function in _defined(cx, name)))
+    lines = _lines_of(functions)
+    calls = (call for call in cx.outline.all(ast.Call) if call.lineno in lines) if lines else ()
+    called = {last_name(call.func) for call in calls}
+    return lines | _lines_of([function for name in called for function in _defined(cx, name)])
+
+
+def _lines_of(functions: list[FunctionNode]) -> set[int]:
+    return {line for each in functions for line in range(each.lineno, (each.end_lineno or 0) + 1)}
 
 
 def _defined(cx: Context, name: str) -> list[FunctionNode]:
