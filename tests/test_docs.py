@@ -56,7 +56,7 @@ def test_the_accuracy_table_counts_the_verdicts(rule):
     verdicts = [row["verdict"] for row in labels("verdicts") if row["code"] == rule.code]
     count, real = len(verdicts), verdicts.count("real")
     share = f" {real / count:.0%} " if count else " "
-    default = "yes" if rule.default else "no"
+    default = "yes" if rule.default else rule.default_part or "no"
     assert f"| {rule.code} | {count} | {count} | {real} |{share}| {default} |" in page(
         "accuracy.md"
     )

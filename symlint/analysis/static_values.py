@@ -28,12 +28,12 @@ _MOST_STEPS = 400
 
 
 @once_per_file
-def is_static(cx: Context, node: ast.expr) -> bool:
+def is_static(cx: Context, node: ast.expr, asks_callers: bool) -> bool:
     if cx.is_confined:
         return False
     start = Part(node, (), Point(*cx.locator.place(node)))
     # What the function shows by itself costs no other file.
-    levels = (0,) if cx.call else (0, _MOST_LEVELS)
+    levels = (0,) if cx.call or not asks_callers else (0, _MOST_LEVELS)
     return any(_Search(cx).holds(start, facts_at(cx, start.point), each) for each in levels)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from symlint.findings import Edit
 from symlint.fixes import import_edits
 from symlint.inference import types as t
-from symlint.inference.context import Context
+from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable, name_of
 from symlint.profiles.names import Reference, is_within
 from symlint.syntax.flow import Binding, How
@@ -193,7 +193,7 @@ class Importer:
                 ):
                     return statement
         nearest = next(self._enclosing())
-        is_deferred = nearest.is_function and (self._defers_sympy() or self._defers(reference))
+        is_deferred = nearest.is_function and (_defers_sympy(self._cx) or self._defers(reference))
         homes = [module.scope] * (not is_cyclic and not is_deferred)
         if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.function_text):
             homes.append(nearest)
@@ -219,18 +219,6 @@ class Importer:
         )
         return any(is_within(name, package) for name in every) and not any(
             is_within(name, package) for name in (cx.module.name, *sure)
-        )
-
-    def _defers_sympy(self) -> bool:
-        """Whether the module takes care not to load sympy, and so must go on not loading it."""
-        cx, location = self._cx, self._cx.module.location
-        on_load = location.imported_names(*imports_on_load(cx.module.source.tree))
-        every = location.imported_names(
-            *cx.outline.all(ast.Import), *cx.outline.all(ast.ImportFrom)
-        )
-        loading = ["sympy", *cx.profile.homes]
-        return any(is_within(name, ["sympy"]) for name in every) and not any(
-            is_within(name, loading) for name in (cx.module.name, *on_load)
         )
 
     def _imports_this_module(self, start: str) -> bool:
@@ -285,6 +273,18 @@ class Importer:
         source = self._cx.module.location.absolute_name(statement)
         is_library = is_within(source, ["sympy", *self._cx.profile.homes])
         return is_library or len(statement.names) > 1 or source in self._wanted
+
+
+@once_per_file
+def _defers_sympy(cx: Context) -> bool:
+    """Whether the module takes care not to load sympy, and so must go on not loading it."""
+    location = cx.module.location
+    on_load = location.imported_names(*imports_on_load(cx.module.source.tree))
+    every = location.imported_names(*cx.outline.all(ast.Import), *cx.outline.all(ast.ImportFrom))
+    loading = ["sympy", *cx.profile.homes]
+    return any(is_within(name, ["sympy"]) for name in every) and not any(
+        is_within(name, loading) for name in (cx.module.name, *on_load)
+    )
 
 
 def _spelling(binding: Binding, reference: Reference) -> str | None:

@@ -122,7 +122,7 @@ class Model:
     def may_hold_symbol(self, code: Code) -> bool:
         """False also where a test, here or in every caller, has ruled symbols out. Ask it last."""
         node = self.expression(code)
-        return t.holds_symbolic(self.value(node).type) and not is_static(self.context, node)
+        return t.holds_symbolic(self.value(node).type) and not is_static(self.context, node, True)
 
     def explain(self, code: Code, *, weak_evidence: bool = True) -> str:
         """A note on why the value is symbolic, or why it has its class."""

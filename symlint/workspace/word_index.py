@@ -53,7 +53,7 @@ class WordIndex:
         self._searches += 1
         if self._searches > _FEW_WORDS and re.fullmatch(rb"\w+", word):
             return self._by_word.get(word, [])
-        whole = re.compile(rb"\b%b\b" % re.escape(word))
+        whole = re.compile(rb"%b(?<!\w%b)\b" % (re.escape(word), re.escape(word)))
         # `find` is far quicker than the pattern.
         starts = ((path, text, text.find(word)) for path, text in self._texts())
         return [path for path, text, start in starts if start >= 0 and whole.search(text, start)]

@@ -53,7 +53,10 @@ def _may_be_symbolic(model: Model, call: ast.Call) -> bool:
     if any(model.value(argument).is_float for argument in call.args):
         return False
     others = (unstarred(each) for each in call.args if not _is_concrete(model.value(each)))
-    return not all(is_static(model.context, each) for each in others)
+    # Callers are read only for what is known to be sympy.
+    return not all(
+        is_static(model.context, each, model.value(each).may_be_symbolic) for each in others
+    )
 
 
 def _is_concrete(value: Value) -> bool:

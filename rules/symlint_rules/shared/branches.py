@@ -31,7 +31,7 @@ def judge_branch(model: Model, fixer: Fixer, test: Site, *, passes: bool = True)
     """For a fix after which `test` is `passes` for more sizes. It is costly, so ask it last."""
     if not fixer.is_safe:
         fixer.unsafe("more sizes may then pass the test, and get other code or reach an error")
-    elif doubt := _doubt(model.context, test, passes):
+    elif doubt := partners.are_too_many(model.context) or _doubt(model.context, test, passes):
         fixer.unsafe(doubt)
     else:
         for other in partners.tests_alike(model, test.node):

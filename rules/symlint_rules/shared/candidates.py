@@ -1,10 +1,12 @@
 """The names under which a file may call a helper that holds some operation. No import is parsed."""
 
 import ast
+import bisect
 import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 
 from symlint.inference import types as t
 from symlint.inference.context import Context, once_per_file
@@ -14,7 +16,7 @@ from symlint.workspace.questions import File
 _LONGEST_HELPER = 40
 """In lines. Following calls into another file's longer functions costs much and finds little."""
 
-_MANY_HELPERS = 100  # in one file; beyond that, those that call them are not looked for
+_MOST_CALLED = 100  # helpers of one file whose callers are looked for
 _DEFINITION = re.compile(rb"\n(?:class (\w+)|(    |\t)?(?:async )?def (\w+)|[A-Za-z_])")
 
 
@@ -22,26 +24,34 @@ _DEFINITION = re.compile(rb"\n(?:class (\w+)|(    |\t)?(?:async )?def (\w+)|[A-Z
 def short_definitions(file: File, *marks: str) -> list[tuple[str, str]]:
     """The functions and methods whose text matches, or that call one, each with its class."""
     text, patterns = file.data, [re.compile(each.encode()) for each in marks]
-    patterns = [pattern for pattern in patterns if pattern.search(text)]
-    bodies = _short_bodies(text) if patterns else []
-    found = {(name, cls) for each in patterns for name, cls, body in bodies if each.search(body)}
-    calls = sorted({f"{name}(".encode() for name, _ in found if not name.endswith("__")})
-    if 0 < len(calls) < _MANY_HELPERS:
-        found |= {(n, cls) for n, cls, body in bodies if any(map(body.__contains__, calls))}
-    return sorted(found)
+    text = b"\n" + (text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)
+    places = [found.start() for pattern in patterns for found in pattern.finditer(text)]
+    if not places:
+        return []
+    definitions = _definitions(text)
+
+    def holding(offsets: Iterable[int]) -> set[tuple[str, str]]:
+        nearest = (bisect.bisect(definitions, each, key=itemgetter(0)) - 1 for each in offsets)
+        return {definitions[each][1:] for each in nearest if each >= 0 and definitions[each][1]}
+
+    found = holding(places)
+    names = sorted({name for name, _ in found if not name.endswith("__")})[:_MOST_CALLED]
+    calls = (re.finditer(re.escape(f"{name}(".encode()), text) for name in names)
+    return sorted(found | holding(call.start() for each in calls for call in each))
 
 
-@functools.lru_cache(maxsize=64)
-def _short_bodies(data: bytes) -> list[tuple[str, str, bytes]]:
-    text = b"\n" + data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    starts = list(_DEFINITION.finditer(text))
-    bodies, cls = [], b""
-    for start, end in zip(starts, [*starts[1:], None], strict=False):
+@functools.lru_cache(maxsize=16)
+def _definitions(text: bytes) -> list[tuple[int, str, str]]:
+    """Where each starts, its name and its class. Other code, and a long one, has no name."""
+    starts, found, cls = list(_DEFINITION.finditer(text)), [], b""
+    for start, end in zip(
+        starts, [*(each.start() for each in starts[1:]), len(text)], strict=False
+    ):
         cls = cls if start[2] else start[1] or b""
-        body = text[start.end() : end.start() if end else None].rstrip()
-        if start[3] and (cls or not start[2]) and body.count(b"\n") < _LONGEST_HELPER:
-            bodies.append((start[3].decode(), cls.decode(), body))
-    return bodies
+        is_helper = start[3] and (cls or not start[2])
+        is_short = is_helper and text[start.end() : end].rstrip().count(b"\n") < _LONGEST_HELPER
+        found.append((start.start(), start[3].decode() if is_short else "", cls.decode()))
+    return found
 
 
 def in_checked_file(cx: Context, operations: Iterable[ast.AST]) -> set[str]:

@@ -20,6 +20,13 @@ from symlint_rules.shared.operands import proved
 from symlint_rules.shared.quotient_uses import QuotientUses
 
 _SYMPYS_OWN = ("floor", "ceiling", "Mod")
+_MOST_IN_A_FILE = 200  # each is tried against all the others
+
+
+def are_too_many(cx: Context) -> str:
+    """Why the partners of a fix were not looked for. Empty if they can be."""
+    count = max(len(_quotients(cx)), len(_raw_remainders(cx)))
+    return f"the file has {count} divisions that may have to match" * (count > _MOST_IN_A_FILE)
 
 
 def site_of(cx: Context, node: ast.expr | ast.AugAssign) -> Site:

@@ -48,6 +48,8 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
         )
     if any(isinstance(each, ast.GeneratorExp) for each in cx.outline.ancestors(division.node)):
         fixer.unsafe("a generator runs later, when its variables may have changed")
+    if fixer.is_safe and (reason := partners.are_too_many(cx)):
+        fixer.unsafe(reason)
     if fixer.is_safe:
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
     if fixer.is_safe:
