@@ -82,7 +82,7 @@ def outcome(function, sizes, values):
         ("(a * b + a) % a", "Mod(a * b + a, a)", {}),
         ("int((8 * a + 3) % 8)", "int(Mod(8 * a + 3, 8))", {}),
         ("-(FloorDiv(a, 2) // -4)", "-FloorDiv(FloorDiv(a, 2), -4)", {"a": 9}),
-        ("sympy.Rational(7, 2) // 2", "FloorDiv(sympy.Rational(7, 2), 2)", {}),
+        ("(a / 2) // 2", "FloorDiv(a / 2, 2)", {"a": 7}),
         ("bool((a + 3) // 4 > 0)", "bool(FloorDiv(a + 3, 4) > 0)", {}),
     ],
 )
