@@ -121,13 +121,19 @@ def _unpacked(step: Unpacking) -> Step:
     return frozenset(from_start if position < star else from_end)
 
 
+def member_steps(cx: Context, member: str) -> Steps:
+    """Return the step from an object to its member: none, if the profile says to skip it."""
+    renamed = cx.profile.shape_members.member(member)
+    step = member if renamed is None else renamed
+    return (step,) if step else ()
+
+
 def made_of(cx: Context, part: Part) -> list[Part] | None:
     """What decides whether a part holds symbols, one expression further in. None for a name."""
     node, steps, point = part
     match node:
         case ast.Attribute(owner, member) | ast.Call(ast.Attribute(owner, member), [], []):
-            step = cx.profile.shape_members.member(member)
-            return [part.to(owner, *filter(None, [member if step is None else step]), *steps)]
+            return [part.to(owner, *member_steps(cx, member), *steps)]
         case ast.Subscript(sequence, index):
             return [part.to(sequence, *_indexed(index, steps))]
         case ast.NamedExpr(_, value):

@@ -339,8 +339,7 @@ def _of_receiver(cx: Context, method: Scope, facts: Facts) -> set[Steps]:
     for key, stores in method.graph.bindings.items() if facts else ():
         owner, _, member = key.partition(".")
         if owner == method.receiver_name and member.isidentifier() and len(stores) == 1:
-            step = cx.profile.shape_members.member(member)
-            first = tuple(filter(None, [member if step is None else step]))
+            first = paths.member_steps(cx, member)
             for value in paths.assigned(method, stores[0], ()) or ():
                 for root, steps in paths.paths_of(cx, value):
                     own = (fact.steps for fact in facts if fact.root is root)

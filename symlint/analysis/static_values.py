@@ -96,10 +96,7 @@ class _Search:
         for method, store in stores:
             later = facts | facts_on_return(cx, method)
             receiver = method.bindings(method.receiver_name or "")[0]
-            step = cx.profile.shape_members.member(node.attr)
-            path = Path(
-                receiver, (*filter(None, [node.attr if step is None else step]), *part.steps)
-            )
+            path = Path(receiver, (*paths.member_steps(cx, node.attr), *part.steps))
             if not (
                 is_covered(later, path) or self._bound(method, store, part.steps, later, levels)
             ):
