@@ -102,6 +102,7 @@ RISKY = [
     "class C:\n  FloorDiv = 3\n  k = n // 2\nreturn C.k",
     "abs = 3\nreturn (n - 9) % 4 == 0",
     "def divmod(a, b): return a, b\nreturn divmod(n, 2)",
+    "from builtins import divmod as split\nreturn split(n, 5)",
     "calls = []\ndef k(): return calls.append(1) or 5\nreturn divmod(n, k()), calls",
     "sizes, keys = [n, n + 9], iter((0, 1))\nsizes[next(keys)] //= 2\nreturn sizes",
     "sizes = [n]\nsizes[0] //= 2\nbuffer.n = n\nbuffer.n %= 5\nreturn sizes, buffer.n",

@@ -27,10 +27,8 @@ class Division(NamedTuple):
     uses: Sequence[Use]
     gives_sympy: bool = False
     """It is written as a call of sympy, so its result is never a Python int."""
-
-    @property
-    def gives_pair(self) -> bool:
-        return isinstance(self.node, ast.Call) and last_name(self.node.func) == "divmod"
+    gives_pair: bool = False
+    """It is a call of `divmod`, under whatever name."""
 
     @property
     def severity(self) -> Severity:
@@ -59,7 +57,10 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
         return None
     assert isinstance(node, ast.expr | ast.AugAssign)
     symbolic = next(filter(model.may_hold_symbol, sides), None)
-    return Division(node, dividend, divisor, symbolic, model.uses(code)) if symbolic else None
+    if symbolic is None:
+        return None
+    gives_pair = isinstance(node, ast.Call) and model.calls(node, "builtins.divmod")
+    return Division(node, dividend, divisor, symbolic, model.uses(code), gives_pair=gives_pair)
 
 
 def _is_exact(model: Model, node: ast.AST, dividend: ast.expr, divisor: ast.expr) -> bool:
