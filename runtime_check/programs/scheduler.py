@@ -9,7 +9,8 @@ from typing import NamedTuple
 from runtime_check.process import Worker
 from runtime_check.programs.pool import Kind
 
-_ALIVE_PER_BUSY = 3
+# With fewer, the searches for causes wait for room until the end, and then leave most cores idle.
+_ALIVE_PER_BUSY = 4
 
 
 class _Claim(NamedTuple):

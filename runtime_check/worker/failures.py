@@ -1,5 +1,6 @@
 """Turn an exception into a reply."""
 
+import re
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,7 @@ from runtime_check.errors import Unsupported, VerifyError
 Reply = dict[str, Any]
 
 _LONGEST_REASON = 200
+_NO_DEVICE = re.compile("No CUDA GPUs are available|Found no NVIDIA driver")
 
 
 def reply_of(work: Callable[[], Reply]) -> Reply:
@@ -18,6 +20,13 @@ def reply_of(work: Callable[[], Reply]) -> Reply:
         return {"error": str(error), "traceback": None, "skip": isinstance(error, Unsupported)}
     except (Exception, SystemExit) as error:
         return {"error": reason_for(error), "traceback": traceback.format_exc()}
+
+
+def with_the_simulation_named(reply: Reply) -> Reply:
+    """Torch would tell the user of a working GPU that there is none."""
+    if not _NO_DEVICE.search(reply.get("error", "")):
+        return reply
+    return {**reply, "error": "it asks for a real GPU while code is generated on a simulated one"}
 
 
 def reason_for(error: BaseException) -> str:

@@ -21,7 +21,7 @@ from runtime_check.scenario import Builder, Program
 from runtime_check.worker import reach
 from runtime_check.worker.capture import read_kernels
 from runtime_check.worker.execution import Execution
-from runtime_check.worker.failures import Reply, reply_of
+from runtime_check.worker.failures import Reply, reply_of, with_the_simulation_named
 from runtime_check.worker.generation import Generation
 from runtime_check.worker.isolation import in_a_fork, memory_limited, peak_memory
 from runtime_check.worker.listing import listing
@@ -92,7 +92,7 @@ def _simulated(work: Callable[[Builder], Reply], name: str, source: str | None) 
 
     def alone() -> Reply:
         reach.REACHED.clear()
-        return _measured(work, name, source)
+        return with_the_simulation_named(_measured(work, name, source))
 
     return {**in_a_fork(alone), "reached_before": list(reach.REACHED)}
 

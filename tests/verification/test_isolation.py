@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from runtime_check.worker.failures import reply_of, with_the_simulation_named
+
 LAUNCHER = """
 import os, signal
 from runtime_check.worker.isolation import in_a_fork, memory_limited, peak_memory
@@ -30,3 +32,19 @@ print(in_a_fork(lambda: {{"alive": True}}))
 def test_the_cause_is_named_and_the_next_program_runs(work, cause):
     printed = subprocess.check_output([sys.executable, "-c", LAUNCHER.format(work)], text=True)
     assert printed.splitlines() == [cause, "{'alive': True}"]
+
+
+@pytest.mark.parametrize(
+    ("message", "is_the_simulation"),
+    [
+        ("No CUDA GPUs are available", True),
+        ("Found no NVIDIA driver on your system. Please check", True),
+        ("shape '[2, 2]' is invalid", False),
+    ],
+)
+def test_a_missing_device_is_put_down_to_the_simulation(message, is_the_simulation):
+    def work():
+        raise RuntimeError(message)
+
+    error = with_the_simulation_named(reply_of(work))["error"]
+    assert ("simulated" in error, message in error) == (is_the_simulation, not is_the_simulation)

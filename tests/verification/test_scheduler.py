@@ -57,7 +57,7 @@ def test_every_claim_is_served_within_the_limits(size):
     _, order, most = schedule(size, [["bulk", f"rare-{n % 30}", "bulk"] for n in range(90)])
     assert Counter(order) == dict.fromkeys(range(90), 3)
     assert most["busy"] <= size
-    assert most["alive"] <= 3 * size
+    assert most["alive"] <= 4 * size
 
 
 def test_a_worker_is_started_only_for_a_backlog_that_is_worth_it():
