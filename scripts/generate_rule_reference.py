@@ -59,6 +59,8 @@ The promise rests on what symlint cannot check:
 
 - The profile is right, and so are annotations that no caller in the tree belies. A value that is
   annotated as a sympy expression is an integer, as sizes and indices are.
+- The compiler's provers are right. In torch 2.16.0 that of multiples errs on a size that sympy's
+  own `//` has made, such as `m * (2*k + 2) // 2`. A fix does not call it where that is seen.
 - The compiler can be imported wherever the file can, unless the file imports it late or optionally.
 - The compiler does better with its own quotient in an index or a layout. It may know less of its
   bounds, such as `n // 2 <= n`, and so install a guard; `symlint-verify` shows that.

@@ -102,6 +102,18 @@ def has_room(source: Source, home: ast.Module | Definition) -> bool:
     return not is_continued and not _before(source, source.span(first)).strip()
 
 
+def opening_imports(source: Source, home: ast.Module | Definition, user: ast.stmt) -> list[Import]:
+    """Those among which a new one for `user` may stand."""
+    imports: list[Import] = []
+    for statement in _code(home):
+        is_opening = isinstance(statement, Import) or isinstance(home, ast.Module)
+        if not is_opening or isinstance(statement, Definition) or statement.lineno >= user.lineno:
+            break
+        if isinstance(statement, Import) and _stands_alone(source, source.span(statement)):
+            imports.append(statement)
+    return imports
+
+
 def add(
     module: Module, home: ast.Module | Definition, name: str, aliases: list[str], user: ast.stmt
 ) -> Edit:
@@ -112,16 +124,16 @@ def add(
     indent = _before(source, source.span(first)) if isinstance(home, Definition) else ""
     text = f"{indent}from {spelled} import {', '.join(sorted(aliases, key=str.casefold))}{newline}"
 
-    imports: list[Import] = []
-    for statement in _code(home):
-        is_opening = isinstance(statement, Import) or isinstance(home, ast.Module)
-        if not is_opening or isinstance(statement, Definition) or statement.lineno >= user.lineno:
-            break
-        if isinstance(statement, Import) and _stands_alone(source, source.span(statement)):
-            imports.append(statement)
+    imports = opening_imports(source, home, user)
     if not imports:
         blank_lines = 2 if isinstance(first, Definition) and not indent else 1
         return Edit(_at(_above_comments(source, first_line(first))), text + newline * blank_lines)
+
+    # A star import may bind any name, so the new one comes later.
+    while any(statement.names[0].name == "*" for statement in imports):
+        passed, *imports = imports
+        if not imports:
+            return Edit(_at(source.span(passed).end_line + 1), text)
 
     kin = [statement for statement in imports if _group(_source_of(statement)) == _group(spelled)]
     earlier = [

@@ -182,6 +182,8 @@ class Importer:
         if reference.module == module.name:
             return None
         is_cyclic = self._imports_this_module(reference.module)
+        # A star import may bind any name, so it must not run after the import.
+        stars = [each for each in self._cx.outline.all(ast.ImportFrom) if each.names[0].name == "*"]
         for scope in self._enclosing():
             for statement in self._top_level_imports(scope):
                 if (
@@ -190,11 +192,13 @@ class Importer:
                     and statement.names[0].name != "*"
                     and end_of(statement) <= start_of(self._statement)
                     and (scope.is_function or not is_cyclic)
+                    and (scope.is_function or all(end_of(s) < end_of(statement) for s in stars))
                 ):
                     return statement
         nearest = next(self._enclosing())
         is_deferred = nearest.is_function and (_defers_sympy(self._cx) or self._defers(reference))
-        homes = [module.scope] * (not is_cyclic and not is_deferred)
+        opening = import_edits.opening_imports(module.source, module.source.tree, self._statement)
+        homes = [module.scope] * (not is_cyclic and not is_deferred and set(stars) <= set(opening))
         if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.function_text):
             homes.append(nearest)
         return next(

@@ -158,6 +158,21 @@ def test_a_name_is_found_beside_any_star_import(tmp_path, source):
 
 
 @pytest.mark.parametrize(
+    "opening",
+    [
+        "from ast import *\n",
+        "from torch._inductor import ir\nfrom zoo import *\nimport os\n",
+        f"{FROM} Mod\nfrom ast import *\n",
+        "try:\n    from ast import *\nexcept ImportError:\n    pass\n",
+        "import os\ndef early(): ...\nfrom ast import *\n",
+    ],
+)
+def test_no_star_import_runs_after_a_new_import(tmp_path, opening):
+    text = fixed(tmp_path, {"torch/_inductor/a.py": opening + USE, **TORCH})
+    assert text.index("import *") < text.index("FloorDiv") < text.index("return FloorDiv")
+
+
+@pytest.mark.parametrize(
     ("exports", "spelling"), [("", "TorchFloorDiv"), ("__all__ = ['half']\n", "FloorDiv")]
 )
 def test_a_name_is_not_shadowed_in_a_module_that_star_imports_this_one(tmp_path, exports, spelling):

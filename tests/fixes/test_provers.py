@@ -55,6 +55,31 @@ def test_the_prover_is_chosen_by_the_sources(tmp_path, methods, called):
 
 
 @pytest.mark.parametrize(
+    ("size", "called"),
+    [
+        ("node.get_numel() * 3", "statically_known_multiple_of"),
+        ("node.get_numel() * (count // 2)", "statically_known_multiple_of"),
+        ("node.get_numel() // 3", "statically_known_true"),
+        ("packed(node)", "statically_known_true"),
+    ],
+)
+def test_the_factors_of_sympys_own_quotient_are_not_asked_about(tmp_path, size, called):
+    use = f"""
+        from torch._inductor.virtualized import V
+
+        def packed(node):
+            return node.get_numel() // 2
+
+        def is_even(node):
+            count = len(node.get_size())
+            size = {size}
+            return V.graph.sizevars and size % 2 == 0
+    """
+    user, _ = release(tmp_path, PROVER + MULTIPLES.format("Mod(a, b)"), use=use)
+    assert f"sizevars.{called}(" in only_finding(user, {"SYM103"}).help
+
+
+@pytest.mark.parametrize(
     ("methods", "functions", "absent"),
     [("def other(self): ...", FUNCTIONS, "statically_known_true"), (PROVER, "", "functions.Mod")],
 )

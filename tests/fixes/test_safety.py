@@ -346,3 +346,12 @@ def test_a_profile_can_say_that_no_fix_is_safe(project):
     project.write("symlint.toml", project.read("symlint.toml") + "safe-fixes = false\n")
     [finding] = project.findings("--fix")
     assert finding["fix"]["reason"] == "the profile says that none of its fixes is safe"
+
+
+@pytest.mark.parametrize(("first", "expected"), [("8", SAFE), ("-1", "may be negative, by `-1`")])
+def test_a_size_is_not_believed_against_a_minus_sign(tmp_path, first, expected):
+    beside = f"class Shape:\n    def get_size(self):\n        return [{first}, self.n.get_numel()]"
+    [found] = judged(
+        tmp_path, "n = Shape().get_size()[0]; sv = V.graph.sizevars; return n % 8 == 0", beside
+    )
+    assert_is(found, expected)

@@ -73,6 +73,16 @@ def doubts_about_origins(model: Model, *operands: ast.expr) -> Iterator[Doubt]:
             yield Doubt(f"{quote(shared.node)} goes by another name too, and may be altered there")
 
 
+def doubts_about_signs(model: Model, *sizes: ast.expr) -> Iterator[Doubt]:
+    """What the profile calls a size is believed only if no minus sign is seen to go into it."""
+    for size in sizes:
+        parts = origins_of(Site(model.context, size), from_callers=True).parts
+        negated = (each for each in parts if isinstance(getattr(each.node, "op", None), ast.USub))
+        if odd := next(negated, None):
+            where = place_of(model.context, odd)
+            yield Doubt(f"{quote(size)} may be negative, by {quote(odd.node)} on {where}")
+
+
 def _is_no_integer(site: Site) -> bool:
     """`n / 2`, `2.5`, `None`, a symbol without `integer=True`, or a part such as `n.args[0]`."""
     cx, node = site

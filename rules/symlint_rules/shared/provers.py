@@ -5,6 +5,8 @@ import ast
 import libcst as cst
 
 from symlint.analysis.definitions import definition_of, is_missing, member_name, receiver_type
+from symlint.analysis.origins import operation_at, origins_of
+from symlint.analysis.references import Site
 from symlint.fixes.fixer import Fixer
 from symlint.inference import types as t
 from symlint.inference.context import Context, once_per_file
@@ -14,6 +16,7 @@ from symlint.profiles.names import Reference, is_within
 from symlint.syntax.imports import imports_on_load
 from symlint.syntax.nodes import decorator_names, last_name, walk
 from symlint.syntax.scopes import Scope
+from symlint_rules.shared.operands import proved
 from symlint_rules.shared.receivers import has_been_used
 
 
@@ -24,10 +27,14 @@ class Prover:
         self._model, self._fixer, self._at, self._call = model, fixer, at, call
         self._scope = model.context.locator.scope_around(at)
 
-    @property
-    def knows_multiples(self) -> bool:
+    def knows_multiples(self, dividend: Code) -> bool:
         cx, reference = self._model.context, self._model.profile.multiple_prover
-        return bool(reference and _is_sound(cx, reference) and not self._is_part_of(reference))
+        return bool(
+            reference
+            and _is_sound(cx, reference)
+            and not self._is_part_of(reference)
+            and not _may_hide_a_fraction(Site(cx, self._model.expression(dividend)))
+        )
 
     def is_multiple(self, dividend: Code, divisor: Code) -> cst.Call:
         assert self._model.profile.multiple_prover is not None
@@ -116,6 +123,16 @@ def _is_sound(cx: Context, reference: Reference) -> bool:
     nodes = list(walk(function.function)) if function else []
     has_operator = any(isinstance(getattr(node, "op", None), ast.Mod) for node in nodes)
     return mod is not None and mod.name in map(last_name, nodes) and not has_operator
+
+
+def _may_hide_a_fraction(dividend: Site) -> bool:
+    """sympy folds `m * (2*k + 2) // 2` to a product with 1/2, whose factors prove nothing."""
+    origins = origins_of(dividend, from_callers=True, from_imports=True)
+    operations = filter(None, map(operation_at, origins.parts))
+    return not origins.is_complete or any(
+        isinstance(operator, ast.FloorDiv | ast.Div) and not proved(left).is_concrete
+        for operator, left, _ in operations
+    )
 
 
 def _can_use(cx: Context, prover: Reference) -> bool:

@@ -92,7 +92,8 @@ def _rewrite_under_proof(
         proof = divisibility(model, fixer, division, prover)
         return fixer.replace(call, both(model, fixer, [division], call, proof, negated=False))
     fixer.unsafe(NOT_KEPT)
-    if call and prover and prover.knows_multiples and call in cx.outline.ancestors(division.node):
+    is_within_call = call in cx.outline.ancestors(division.node)
+    if call and prover and is_within_call and prover.knows_multiples(division.dividend):
         for part in walk(call):
             if isinstance(part, ast.Call) and takers.sympy_name(cx, part) == "Eq":
                 fixer.release(part.func)
@@ -189,7 +190,7 @@ def divisibility(
     model: Model, fixer: Fixer, division: Division, prover: Prover
 ) -> cst.BaseExpression:
     """A proof that the remainder is zero."""
-    if prover.knows_multiples:
+    if prover.knows_multiples(division.dividend):
         _judge_operands(model, fixer, division, needs_size=True)
         return prover.is_multiple(division.dividend, division.divisor)
     return prover.holds(fixer.call(EQ, against_zero(model, fixer, division), cst.Integer("0")))
@@ -221,6 +222,7 @@ def _judge_operands(model: Model, fixer: Fixer, division: Division, *, needs_siz
     operands.record(fixer, operands.doubts_about_types(model, division, *sizes))
     if fixer.is_safe:
         operands.record(fixer, operands.doubts_about_origins(model, *division[1:3]))
+        operands.record(fixer, operands.doubts_about_signs(model, *sizes))
 
 
 def _require_no_lost_zero(model: Model, fixer: Fixer, division: Division) -> None:

@@ -119,7 +119,7 @@ class _Rewriter:
             Role.SYMBOOL in roles
             or self._keeps_sympys
             or (test.is_denial and self._on_remainder)
-            or (self._multiple() and Prover(model, fixer, call, call).knows_multiples)
+            or self._multiple(Prover(model, fixer, call, call))
         ):
             fixer.release(call.func)
             return self._as_proof(call, call)
@@ -143,12 +143,12 @@ class _Rewriter:
 
     def _as_proof(self, target: ast.expr, call: ast.Call | None) -> Fixer:
         model, fixer, test = self._model, self._fixer, self._test
-        prover, multiple = Prover(model, fixer, target, call), self._multiple()
+        prover = Prover(model, fixer, target, call)
         if test.is_denial and not self._on_remainder:
             return fixer.replace(target, prover.holds(self._relation(is_denial=True)))
         if self._raw and self._against_zero:
             proof = remainders.divisibility(model, fixer, self._raw[0], prover)
-        elif multiple and prover.knows_multiples:
+        elif multiple := self._multiple(prover):
             fixer.release(getattr(multiple, "func", multiple))
             proof = prover.is_multiple(*model.operands(multiple))
         else:
@@ -157,13 +157,14 @@ class _Rewriter:
             proof = cst.UnaryOperation(cst.Not(), proof)
         return fixer.replace(target, self._beside_sympys(proof))
 
-    def _multiple(self) -> ast.expr | None:
-        """`a % b` or the compiler's `Mod(a, b)`, if the test is whether that is zero."""
+    def _multiple(self, prover: Prover) -> ast.expr | None:
+        """`a % b` or the compiler's `Mod(a, b)`, if the prover of multiples can make this test."""
         model, tested, mod = self._model, self._against_zero, self._model.profile.mod
         if tested is None or mod is None or len(model.operands(tested)) != 2:
             return None
         is_own = model.calls(tested, model.context.resolver.canonical(mod.dotted))
-        return tested if self._raw or is_own else None
+        is_known = (self._raw or is_own) and prover.knows_multiples(model.operands(tested)[0])
+        return tested if is_known else None
 
     def _beside_sympys(self, new: cst.BaseExpression) -> cst.BaseExpression:
         model, fixer, test = self._model, self._fixer, self._test
