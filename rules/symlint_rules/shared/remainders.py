@@ -92,7 +92,7 @@ def _rewrite_under_proof(
         proof = divisibility(model, fixer, division, prover)
         return fixer.replace(call, both(model, fixer, [division], call, proof, negated=False))
     fixer.unsafe(NOT_KEPT)
-    is_within_call = call in cx.outline.ancestors(division.node)
+    is_within_call = any(each is call for each in cx.outline.ancestors(division.node))
     if call and prover and is_within_call and prover.knows_multiples(division.dividend):
         for part in walk(call):
             if isinstance(part, ast.Call) and takers.sympy_name(cx, part) == "Eq":
