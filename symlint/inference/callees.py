@@ -25,6 +25,9 @@ class Role(Enum):
         return self in (Role.SYMBOOL, Role.PROVER, Role.GUARD)
 
 
+_SETTINGS = [(role, role.value) for role in Role]
+
+
 class Callee:
     def __init__(self, atoms: t.Type, canonical: Callable[[str], str]) -> None:
         self.atoms = atoms
@@ -68,7 +71,7 @@ class Callee:
 
     def role(self, profile: Profile) -> Role | None:
         for lookup in (self.named_fact, self.member_fact):
-            for role in Role:
-                if lookup(getattr(profile, role.value)):
+            for role, setting in _SETTINGS:
+                if lookup(getattr(profile, setting)):
                     return role
         return None

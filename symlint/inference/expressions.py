@@ -13,6 +13,15 @@ from symlint.syntax.reaching import Place
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
 
 
+def _is_open(type_: Type) -> bool:
+    """Whether a use as sympy would add to it. `n: int | SymInt` says what else it is."""
+    return (
+        any(map(t.is_undecided, type_))
+        and not any(isinstance(atom, t.Foreign) for atom in t.without_none(type_))
+        and not t.holds_symbolic(type_)
+    )
+
+
 class Inference(Context):
     def variable(self, name: str, env: Env) -> Type:
         return variables.type_of_place(self, env, Place(name), t.NEVER)
@@ -28,13 +37,9 @@ class Inference(Context):
         frame, place = env.frame, Place.of(node)
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)
         found = variables.type_of_place(self, env, place, base)
-        needs_hint = frame.weak_evidence and any(map(t.is_undecided, found))
-        # `n: int | SymInt` says what else it is.
-        is_declared = any(isinstance(atom, t.Foreign) for atom in t.without_none(found))
-        if needs_hint and not (is_declared or t.holds_symbolic(found)):
-            hint = usage_hints.hint_for(self, node, place)
-            if hint:
-                found = variables.type_of_place(self, env, place, t.either(base, hint))
+        needs_hint = frame.weak_evidence and _is_open(found)
+        if needs_hint and (hint := usage_hints.hint_for(self, node, place)):
+            found = variables.type_of_place(self, env, place, t.either(base, hint))
         return t.with_origin(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
 
     def _accessed(self, node: ast.Attribute | ast.Subscript | ast.Call, env: Env) -> Type:

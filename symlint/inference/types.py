@@ -26,6 +26,8 @@ class Kind(Enum):
     SYMBOLIC = "symbolic"  # a sympy expression that may hold a symbol
     OPAQUE = "unknown"  # the result of arithmetic on something unknown
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every union asks for it.
+
 
 class Sign(IntEnum):
     """Ordered so that the sign of a sum or a product is the greater one."""
@@ -196,6 +198,7 @@ Type: TypeAlias = tuple[Atom, ...]
 
 _CONTAINERS = frozenset({Collection, Tuple, Mapping})
 _MERGING = _CONTAINERS | {Number}
+_WITH_ORIGINS = _MERGING | {Instance}
 
 NEVER: Type = ()
 UNKNOWN: Type = (Unknown(),)
@@ -341,6 +344,9 @@ def with_origin(type_: Type, origin: Origin) -> Type:
 
     So a note quotes the call `n = extent(node)`, and not a line inside `extent`.
     """
+
+    if len(type_) == 1 and type(type_[0]) not in _WITH_ORIGINS:
+        return type_
 
     def attach(atom: Atom) -> Atom:
         if not (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)):

@@ -78,7 +78,7 @@ class File(Subject):
     @property
     def data(self) -> bytes:
         """Empty if it cannot be read."""
-        return self._workspace.read_or_empty(self.path)
+        return self._workspace.read_to_search(self.path)
 
     @property
     def location(self) -> Location:

@@ -5,11 +5,11 @@ file does not cost a search of all the others.
 """
 
 import re
-import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from symlint.workspace.files import Workspace
+from symlint.workspace.words import WORD_BYTES, places_of
 
 MIXED_IN = "*"
 """Among the descendants of a class: it is made a base of other classes at run time."""
@@ -25,9 +25,6 @@ _MIXED = (
     re.compile(rb"__bases__ \+?= ([^\n]*)"),  # cls.__bases__ += (Mixin,)
     re.compile(rb"type\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),  # type("C", (A, B), {})
 )
-_STAR = re.compile(rb"import \*")
-_CLEARED = re.compile(rb"\.cache_clear")
-_WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
 _WORD = re.compile(rb"\w+")
 _FEW_NAMES = 4  # looking for one costs a twelfth of searching a file for all its classes
 
@@ -108,8 +105,8 @@ class TreeIndex:
 
 def _cleared_and_starred(text: bytes) -> list[list[str]]:
     return [
-        [_word_before(text, found).decode() for found in _CLEARED.finditer(text)],
-        [_word_before(text, found, b" ").decode() for found in _STAR.finditer(text)],
+        [_word_before(text, start).decode() for start in places_of(b".cache_clear", text)],
+        [_word_before(text, start, b" ").decode() for start in places_of(b"import *", text)],
     ]
 
 
@@ -120,16 +117,16 @@ def _derivations(text: bytes) -> Iterator[tuple[bytes, bytes]]:
     for alias, original in _ASSIGNED.findall(text):
         yield original, alias
     for found in _RENAMED.finditer(text):
-        yield _word_before(text, found, b" "), found[1]
+        yield _word_before(text, found.start(), b" "), found[1]
     for found in _REGISTERED.finditer(text):
-        yield _word_before(text, found), found[1]
+        yield _word_before(text, found.start()), found[1]
     for pattern in _MIXED:
         for bases in pattern.findall(text):
             for base in _WORD.findall(bases):
                 yield base, MIXED_IN.encode()
 
 
-def _word_before(text: bytes, found: re.Match[bytes], gap: bytes = b"") -> bytes:
-    before = text[max(0, found.start() - 100) : found.start()]
+def _word_before(text: bytes, end: int, gap: bytes = b"") -> bytes:
+    before = text[max(0, end - 100) : end]
     before = before.removesuffix(gap) if before.endswith(gap) else b""
-    return before[len(before.rstrip(_WORD_BYTES)) :]
+    return before[len(before.rstrip(WORD_BYTES)) :]

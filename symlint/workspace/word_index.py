@@ -4,15 +4,13 @@ The answers are kept in the cache, so after an edit only the edited file is sear
 """
 
 import re
-import string
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from symlint.workspace.files import Workspace
+from symlint.workspace.words import words_in
 
-_WORD_BYTES = f"{string.ascii_letters}{string.digits}_".encode()
-_OTHERS_TO_SPACES = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 _FEW_WORDS = 80  # Searching for this many costs as much as indexing all the words of every file.
 
 
@@ -27,12 +25,11 @@ class WordIndex:
         self._searches = 0
         for path in self._paths:
             if path not in self._summaries:
-                workspace.read_to_search(
-                    path
-                )  # It is about to be searched, and this hashes it too.
+                # It is about to be searched, and this hashes it too.
+                workspace.read_to_search(path)
             digest = workspace.digest(path)
             if self._summaries.get(path, [None])[0] != digest:
-                words = _words(workspace.read_or_empty(path)) if self._files else ()
+                words = words_in(workspace.read_or_empty(path)) if self._files else ()
                 present = self._files.keys() & map(bytes.decode, words)
                 self._summaries[path] = [digest, *sorted(present)]
             for word in self._summaries[path][1:]:
@@ -65,10 +62,6 @@ class WordIndex:
     def _by_word(self) -> dict[bytes, list[str]]:
         found = defaultdict(list)
         for path, text in self._texts():
-            for word in _words(text):
+            for word in words_in(text):
                 found[word].append(path)
         return found
-
-
-def _words(text: bytes) -> set[bytes]:
-    return set(text.translate(_OTHERS_TO_SPACES).split())

@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from symlint.analysis.instance_checks import is_defensive
 from symlint.analysis.named_classes import classes_named
 from symlint.inference import types as t
 from symlint.inference.context import Context
@@ -26,8 +27,10 @@ class Mismatch(NamedTuple):
 
 def mismatch(model: Model, node: ast.Call | ast.MatchClass) -> Mismatch | None:
     """`isinstance(x, B)` on `x: A`, where no class is both an `A` and a `B`."""
-    cx, test = model.context, model.class_test(node)
-    if test is None or model.is_defensive(test) or _names_an_open_class(cx, test):
+    cx = model.context
+    if is_defensive(cx, node) or _names_an_open_class(cx, node):
+        return None
+    if (test := model.class_test(node)) is None:
         return None
     held = model.subject(test).classes
     named = tested_classes(cx, test.classes, cx.env_at(node, weak_evidence=False)) if held else []
@@ -64,17 +67,21 @@ def _is_built(atom: t.Atom) -> bool:
     )
 
 
-def _names_an_open_class(cx: Context, test: ClassTest) -> bool:
+def _names_an_open_class(cx: Context, test: ast.Call | ast.MatchClass) -> bool:
     """Whether a tested class is one that anything may turn out to be, such as `int` or a protocol.
 
     Most tests are of this kind, and resolving the class is far cheaper than inferring the subject.
+    Resolving it in the module is cheaper still, as the function then needs no flow graph.
     """
-    items = getattr(test.classes, "elts", [test.classes])
+    if isinstance(test, ast.Call) and len(test.args) != 2:
+        return False
+    classes = test.args[1] if isinstance(test, ast.Call) else test.cls
+    items = getattr(classes, "elts", [classes])
     if any(last_name(root_of(item)) in cx.outline.assigned_names for item in items):
         return False  # It may be the variable of a comprehension, which only inference can see.
     return any(
         isinstance(cls, str) or not cx.hierarchy.has_plain_ancestry(cls)
-        for cls in classes_named(cx, cx.locator.scope_around(test.node), test.classes)
+        for cls in classes_named(cx, cx.module.scope, classes)
         if cls is not None
     )
 

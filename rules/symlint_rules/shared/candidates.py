@@ -6,12 +6,12 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from operator import itemgetter
 
 from symlint.inference import types as t
 from symlint.inference.context import Context, once_per_file
 from symlint.syntax.nodes import Definition, last_name
 from symlint.workspace.questions import File
+from symlint.workspace.words import places_of
 
 _LONGEST_HELPER = 40
 """In lines. Following calls into another file's longer functions costs much and finds little."""
@@ -28,30 +28,29 @@ def short_definitions(file: File, *marks: str) -> list[tuple[str, str]]:
     places = [found.start() for pattern in patterns for found in pattern.finditer(text)]
     if not places:
         return []
-    definitions = _definitions(text)
-
-    def holding(offsets: Iterable[int]) -> set[tuple[str, str]]:
-        nearest = (bisect.bisect(definitions, each, key=itemgetter(0)) - 1 for each in offsets)
-        return {definitions[each][1:] for each in nearest if each >= 0 and definitions[each][1]}
-
-    found = holding(places)
+    found = _holding(text, places)
     names = sorted({name for name, _ in found if not name.endswith("__")})[:_MOST_CALLED]
-    calls = (re.finditer(re.escape(f"{name}(".encode()), text) for name in names)
-    return sorted(found | holding(call.start() for each in calls for call in each))
+    calls = (start for name in names for start in places_of(f"{name}(".encode(), text))
+    return sorted(found | _holding(text, calls))
+
+
+def _holding(text: bytes, offsets: Iterable[int]) -> set[tuple[str, str]]:
+    """The short functions and methods in which these lie."""
+    (starts, classes), found = _definitions(text), set()
+    for index in {bisect.bisect(starts, each, key=re.Match.start) - 1 for each in offsets} - {-1}:
+        start, cls = starts[index], classes[index]
+        end = starts[index + 1].start() if index + 1 < len(starts) else len(text)
+        is_helper = start[3] and (cls or not start[2])
+        if is_helper and text[start.end() : end].rstrip().count(b"\n") < _LONGEST_HELPER:
+            found.add((start[3].decode(), cls.decode()))
+    return found
 
 
 @functools.lru_cache(maxsize=16)
-def _definitions(text: bytes) -> list[tuple[int, str, str]]:
-    """Where each starts, its name and its class. Other code, and a long one, has no name."""
-    starts, found, cls = list(_DEFINITION.finditer(text)), [], b""
-    for start, end in zip(
-        starts, [*(each.start() for each in starts[1:]), len(text)], strict=False
-    ):
-        cls = cls if start[2] else start[1] or b""
-        is_helper = start[3] and (cls or not start[2])
-        is_short = is_helper and text[start.end() : end].rstrip().count(b"\n") < _LONGEST_HELPER
-        found.append((start.start(), start[3].decode() if is_short else "", cls.decode()))
-    return found
+def _definitions(text: bytes) -> tuple[list[re.Match[bytes]], list[bytes]]:
+    """Where each method and each piece of code at the top level starts, and its class."""
+    starts, cls = list(_DEFINITION.finditer(text)), b""
+    return starts, [cls := cls if start[2] else start[1] or b"" for start in starts]
 
 
 def in_checked_file(cx: Context, operations: Iterable[ast.AST]) -> set[str]:
