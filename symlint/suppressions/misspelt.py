@@ -18,7 +18,7 @@ _CODE = re.compile(r"sym\d")
 
 
 def may_hold_attempts(text: str) -> bool:
-    folded = text.lower()
+    folded = "\n".join(re.findall("#.*", text)).lower()
     return bool(_CODE.search(folded)) or any(clue in folded for clue in _CLUES)
 
 

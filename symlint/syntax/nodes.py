@@ -134,7 +134,7 @@ def children_of(node: ast.AST) -> list[ast.AST]:
     """A quicker `ast.iter_child_nodes`, without the operators and the contexts."""
     children: list[ast.AST] = []
     for name in CHILD_FIELDS[type(node)]:
-        if child := getattr(node, name, None):
+        if child := node.__dict__.get(name):
             children += filter(None, child) if type(child) is list else (child,)
     return children
 

@@ -2,7 +2,7 @@
 
 import ast
 import bisect
-from ast import Attribute, Call, Constant, FunctionDef, Load, Name
+from ast import Attribute, Call, Constant, FunctionDef, Name
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -21,9 +21,6 @@ class Outline:
         self._lines = lines
         self.parents: dict[ast.AST, ast.AST] = {}
         self.calls_by_name: dict[str, list[ast.Call]] = defaultdict(list)
-        self.receivers: set[str] = set()
-        """`b` for each `b.c()` and `a.b.c()`."""
-        self.assigned_names: set[str] = set()
         self._by_kind: dict[type[ast.AST], list[Any]] = defaultdict(list)
         self._names: dict[str, list[ast.Name]] = defaultdict(list)
         self._attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
@@ -43,30 +40,30 @@ class Outline:
             kind = type(node)
         if kind is Name:
             self._names[node.id].append(node)
-            if type(node.ctx) is not Load:
-                self.assigned_names.add(node.id)
             return
         self._by_kind[kind].append(node)
         if kind is Call:
             callee = node.func
             if type(callee) is Attribute:
                 self.calls_by_name[callee.attr].append(node)
-                self.receivers.add(last_name(callee.value))
             elif type(callee) is Name:
                 self.calls_by_name[callee.id].append(node)
-            for child in (callee, *node.args, *node.keywords):
+            self._add(callee, node)
+            for child in node.args + node.keywords:
                 self._add(child, node)
         elif kind is FunctionDef and self._lines:
             self._add_if_wanted(node, parent)
         elif kind is not Constant:
-            for field in CHILD_FIELDS[kind]:
-                child = getattr(node, field, None)
-                if type(child) is list:
-                    for item in child:
-                        if item is not None:
-                            self._add(item, node)
-                elif child is not None:
+            fields = node.__dict__
+            for name in CHILD_FIELDS[kind]:
+                if not (child := fields.get(name)):
+                    continue
+                if type(child) is not list:
                     self._add(child, node)
+                    continue
+                for item in child:
+                    if item is not None:
+                        self._add(item, node)
 
     def _add_if_wanted(self, function: FunctionDef, parent: ast.AST) -> None:
         lines, self._lines = self._lines, ()
@@ -119,6 +116,14 @@ class Outline:
                     yield node
                 node = self.parents[node]
 
+    def is_receiver(self, name: str) -> bool:
+        """Whether there is a `name.f()` or an `a.name.f()`."""
+        members = (self.parents[node] for node in (*self.mentions(name), *self.attributes(name)))
+        return any(
+            type(member) is Attribute and getattr(self.parents[member], "func", None) is member
+            for member in members
+        )
+
     def original_names(self, name: str) -> set[str]:
         """A name, and the names that are imported as it."""
         return {name, *(original for original, local in self._renamed_imports if local == name)}
@@ -134,8 +139,8 @@ class Outline:
         for original, local in self._renamed_imports:
             aliases[original].append(local)
         for node in self.all(ast.Assign):
-            if (original := last_name(node.value)) and (target := last_name(node.targets[0])):
-                aliases[original].append(target)
+            if type(node.value) in (Name, Attribute) and (target := last_name(node.targets[0])):
+                aliases[last_name(node.value)].append(target)
         return aliases
 
     def calls(self, name: str) -> list[ast.Call]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symlint.analysis.instance_checks import is_defensive
 from symlint.analysis.named_classes import classes_named
 from symlint.inference import types as t
-from symlint.inference.context import Context
+from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable
 from symlint.inference.narrowing import tested_classes
 from symlint.inference.parameters import arguments_in_file
@@ -49,15 +49,20 @@ def mismatch(model: Model, node: ast.Call | ast.MatchClass) -> Mismatch | None:
 
 def tracing_class_on_sympy(model: Model, node: ast.Call | ast.MatchClass) -> ClassTest | None:
     """`isinstance(size, torch.SymInt)`, where `size` is a sympy value and nothing else."""
-    wrappers, test = model.profile.sympy_wrappers, model.class_test(node)
-    spelled = getattr(test.classes, "elts", [test.classes]) if test else []
-    is_likely = bool(spelled) and wrappers.last_names.issuperset(map(last_name, spelled))
-    if test is None or not (is_likely and all(model.fact(each, wrappers) for each in spelled)):
+    wrappers, spelled = model.profile.sympy_wrappers, _spelled_classes(node)
+    is_likely = spelled and wrappers.last_names.issuperset(map(last_name, spelled))
+    test = model.class_test(node) if is_likely else None
+    if test is None or not all(model.fact(each, wrappers) for each in spelled):
         return None
     if model.is_defensive(test) or not model.subject(test).is_sympy:
         return None
     # An annotation may leave the wrapper out, but what sympy has built is sympy.
     return test if all(map(_is_built, model.subject(test).type)) else None
+
+
+def _spelled_classes(test: ast.Call | ast.MatchClass) -> list[ast.expr]:
+    given = test.args[1:] if isinstance(test, ast.Call) else [test.cls]
+    return [item for each in given for item in getattr(each, "elts", [each])]
 
 
 def _is_built(atom: t.Atom) -> bool:
@@ -73,17 +78,19 @@ def _names_an_open_class(cx: Context, test: ast.Call | ast.MatchClass) -> bool:
     Most tests are of this kind, and resolving the class is far cheaper than inferring the subject.
     Resolving it in the module is cheaper still, as the function then needs no flow graph.
     """
-    if isinstance(test, ast.Call) and len(test.args) != 2:
-        return False
-    classes = test.args[1] if isinstance(test, ast.Call) else test.cls
-    items = getattr(classes, "elts", [classes])
-    if any(last_name(root_of(item)) in cx.outline.assigned_names for item in items):
-        return False  # It may be the variable of a comprehension, which only inference can see.
     return any(
         isinstance(cls, str) or not cx.hierarchy.has_plain_ancestry(cls)
-        for cls in classes_named(cx, cx.module.scope, classes)
+        for name in _spelled_classes(test)
+        if not _is_assigned(cx, last_name(root_of(name)))
+        for cls in classes_named(cx, cx.module.scope, name)
         if cls is not None
     )
+
+
+@once_per_file
+def _is_assigned(cx: Context, name: str) -> bool:
+    """It may then be a local variable, which only inference can see."""
+    return any(type(mention.ctx) is not ast.Load for mention in cx.outline.mentions(name))
 
 
 def _are_related(cx: Context, first: Scope, second: Scope) -> bool:

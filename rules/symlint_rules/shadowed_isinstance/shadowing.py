@@ -32,8 +32,10 @@ def shadows(model: Model, node: ast.Call | ast.MatchClass) -> list[Shadow]:
 
     There is one for each tested class, or none unless all are shadowed.
     """
-    test = model.class_test(node) if _opens_a_branch(model.context, node) else None
-    failed = _failed_before(model.context, test) if test else []
+    cx = model.context
+    is_likely = _opens_a_branch(cx, node) and _may_be_tested_earlier(cx, node)
+    test = model.class_test(node) if is_likely else None
+    failed = _failed_before(cx, test) if test else []
     found = []
     for cls in model.classes_named(node) if failed else ():
         bases = [
@@ -61,7 +63,7 @@ def _opens_a_branch(cx: Context, node: ast.AST) -> bool:
 def _failed_before(cx: Context, test: ClassTest) -> list[FailedTest]:
     """The class tests that this very value has failed on every path to `test`, nearest first."""
     place = Place.of(test.subject)
-    if place is None or "(" in place.key or not _may_be_tested_earlier(cx, test, place):
+    if place is None or "(" in place.key:
         return []
     scope, flow = cx.locator.place(test.evaluated_at)
     found = [
@@ -72,15 +74,18 @@ def _failed_before(cx: Context, test: ClassTest) -> list[FailedTest]:
     return [] if found and scope.owner.is_rebound(place.root) else found
 
 
-def _may_be_tested_earlier(cx: Context, test: ClassTest, place: Place) -> bool:
+def _may_be_tested_earlier(cx: Context, test: ast.Call | ast.MatchClass) -> bool:
     """Whether `isinstance(x, ...)` is written earlier in the scope. If not, no flow is needed."""
-    for mention in cx.outline.mentions("isinstance", cx.locator.scope_around(test.node).node):
-        if start_of(mention) >= start_of(test.node):
+    if isinstance(test, ast.MatchClass) or cx.outline.all(ast.Match):
+        return True
+    key = key_of(test.args[0]) if test.args else None
+    for mention in cx.outline.mentions("isinstance", cx.locator.scope_around(test).node):
+        if start_of(mention) >= start_of(test):
             break
         arguments = getattr(cx.outline.parents[mention], "args", None)
-        if arguments and key_of(arguments[0]) == place.key:
+        if arguments and key_of(arguments[0]) == key:
             return True
-    return bool(cx.outline.all(ast.Match))
+    return False
 
 
 def _failed_calls(scope: Scope, flow: Node | None, place: Place) -> Iterator[ast.Call]:

@@ -46,7 +46,7 @@ def _holding(text: bytes, offsets: Iterable[int]) -> set[tuple[str, str]]:
     return found
 
 
-@functools.lru_cache(maxsize=16)
+@functools.lru_cache(maxsize=64)
 def _definitions(text: bytes) -> tuple[list[re.Match[bytes]], list[bytes]]:
     """Where each method and each piece of code at the top level starts, and its class."""
     starts, cls = list(_DEFINITION.finditer(text)), b""
@@ -86,16 +86,17 @@ def _callees(cx: Context) -> set[str]:
 def _imported(cx: Context) -> dict[str, dict[str, str]]:
     """For each file, what its functions and classes are called here. `*` is the module itself."""
     wanted: dict[str, dict[str, str]] = defaultdict(dict)
+    callees = _callees(cx)
     for statement in cx.outline.all(ast.ImportFrom):
         source = cx.module.location.absolute_name(statement)
         for alias in statement.names if source else ():
             local = alias.asname or alias.name
-            if local in _callees(cx) or local.lstrip("_")[:1].isupper():
+            if local in callees or local.lstrip("_")[:1].isupper():
                 wanted[source][alias.name] = local
-            elif local in cx.outline.receivers:
+            elif cx.outline.is_receiver(local):
                 wanted[f"{source}.{alias.name}"]["*"] = local
     for alias in (each for plain in cx.outline.all(ast.Import) for each in plain.names):
-        if (alias.asname or alias.name.rpartition(".")[2]) in cx.outline.receivers:
+        if cx.outline.is_receiver(alias.asname or alias.name.rpartition(".")[2]):
             wanted[alias.name]["*"] = alias.name
     modules = ((cx.resolver.module_named(cx.module, name), names) for name, names in wanted.items())
     return {

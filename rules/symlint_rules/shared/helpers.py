@@ -7,6 +7,7 @@ half(node.get_numel())
 """
 
 import ast
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -208,6 +209,7 @@ def _passed(helper: Scope, site: CallSite, names: set[str]) -> list[ast.expr]:
     return list(map(unstarred, filter(None, found)))
 
 
+@functools.lru_cache(maxsize=256)
 def _is_loose(annotation: ast.expr | None) -> bool:
     """With any other, a fault is the same for every call, and is reported where it stands."""
     if annotation is None:
@@ -222,9 +224,10 @@ def _names_behind(cx: Context, helper: Scope, operation: ast.AST) -> set[str]:
     around = cx.locator_of(helper).outline.ancestors(operation)
     names, pending = set[str](), [operation, *(a for a in around if isinstance(a, Comprehension))]
     for root in pending:
-        members = (node for node in walk(root) if isinstance(node, ast.Attribute))
+        nodes = list(walk(root))
+        members = (node for node in nodes if type(node) is ast.Attribute)
         names |= {f".{m.attr}" for m in members if last_name(m.value) == helper.receiver_name}
-        for name in {node.id for node in walk(root) if isinstance(node, ast.Name)} - names:
+        for name in {node.id for node in nodes if type(node) is ast.Name} - names:
             names.add(name)
             for binding in helper.bindings(name):
                 is_mutation = binding.how is How.MUTATED
