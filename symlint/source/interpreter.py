@@ -66,8 +66,8 @@ def run_deep(work: Callable[[], T]) -> T:
         except BaseException as error:
             errors.append(error)
 
-    # CPython maps and unmaps memory whenever calls cross the end of a 16 KB block of frames. A first
-    # frame that is just over a power of two gets a block with as much room again.
+    # CPython maps and unmaps memory whenever calls cross the end of a 16 KB block of frames.
+    # A first frame that is just over a power of two gets a block with as much room again.
     guarded.__code__ = guarded.__code__.replace(co_stacksize=1 << 16)
     with _deep():
         thread = threading.Thread(target=guarded, daemon=True)  # so that Ctrl-C ends the process
