@@ -179,13 +179,10 @@ def _loaded(cx: Context, nodes: Iterable[ast.expr]) -> list[Site]:
 
 def _strings(cx: Context, name: str) -> Iterator[Site]:
     """`getattr(x, "name")` and the like. Being listed in `__all__` is no use."""
-    text = cx.module.source.text
-    is_quoted = f'"{name}"' in text or f"'{name}'" in text
-    for node in cx.outline.all(ast.Constant) if is_quoted else ():
-        if string_literal(node) == name:
-            targets = getattr(cx.outline.statement_of(node), "targets", ())
-            if "__all__" not in map(last_name, targets):
-                yield Site(cx, node)
+    for node in cx.outline.strings.get(name, ()):
+        targets = getattr(cx.outline.statement_of(node), "targets", ())
+        if "__all__" not in map(last_name, targets):
+            yield Site(cx, node)
 
 
 def _may_mean(site: Site, target: Scope) -> bool:

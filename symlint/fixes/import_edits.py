@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from symlint.findings import Edit, Span
 from symlint.source import Source
-from symlint.syntax.imports import Import, imports_on_load
+from symlint.syntax.imports import Import
 from symlint.syntax.nodes import Definition, first_line
 from symlint.syntax.scopes import Module
 
@@ -176,7 +176,7 @@ def _rank(module: Module, name: str) -> int:
 def _spelled(module: Module, name: str) -> str:
     """Relative, if that is the only way in which the file imports from its own package."""
     own, target = module.name.split("."), name.split(".")
-    groups = {_group(_source_of(statement)) for statement in imports_on_load(module.source.tree)}
+    groups = {_group(_source_of(statement)) for statement in module.imports_on_load}
     if own[0] != target[0] or own[0] in groups or "" not in groups:
         return name
     package = own if module.location.is_package else own[:-1]

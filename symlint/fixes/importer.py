@@ -12,13 +12,11 @@ from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable, name_of
 from symlint.profiles.names import Reference, is_within
 from symlint.syntax.flow import Binding, How
-from symlint.syntax.imports import imports_on_load
 from symlint.syntax.nodes import Definition, end_of, start_of
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
 from symlint.workspace.imports import imported_on_load, may_reexport, star_importers_use
 
-_READS_ITS_LOCALS = re.compile(r"(?:locals|vars)\(\s*\)")  # An import would add to them.
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed within a package
 
 
@@ -199,7 +197,7 @@ class Importer:
         is_deferred = nearest.is_function and (_defers_sympy(self._cx) or self._defers(reference))
         opening = import_edits.opening_imports(module.source, module.source.tree, self._statement)
         homes = [module.scope] * (not is_cyclic and not is_deferred and set(stars) <= set(opening))
-        if nearest.is_function and not _READS_ITS_LOCALS.search(nearest.function_text):
+        if nearest.is_function and not _reads_its_locals(self._cx, nearest):
             homes.append(nearest)
         return next(
             (home for home in homes if import_edits.has_room(module.source, home.node)), None
@@ -280,10 +278,16 @@ class Importer:
 
 
 @once_per_file
+def _reads_its_locals(cx: Context, function: Scope) -> bool:
+    """An import would add to them."""
+    return bool(re.search(r"(?:locals|vars)\(\s*\)", function.function_text))
+
+
+@once_per_file
 def _defers_sympy(cx: Context) -> bool:
     """Whether the module takes care not to load sympy, and so must go on not loading it."""
     location = cx.module.location
-    on_load = location.imported_names(*imports_on_load(cx.module.source.tree))
+    on_load = location.imported_names(*cx.module.imports_on_load)
     every = location.imported_names(*cx.outline.all(ast.Import), *cx.outline.all(ast.ImportFrom))
     loading = ["sympy", *cx.profile.homes]
     return any(is_within(name, ["sympy"]) for name in every) and not any(

@@ -143,6 +143,15 @@ class Outline:
                 aliases[last_name(node.value)].append(target)
         return aliases
 
+    @cached_property
+    def strings(self) -> dict[str, list[ast.Constant]]:
+        """The string literals, by their text."""
+        strings = defaultdict(list)
+        for node in self.all(Constant):
+            if type(node.value) is str:
+                strings[node.value].append(node)
+        return strings
+
     def calls(self, name: str) -> list[ast.Call]:
         """The calls of `name(...)` and `anything.name(...)`."""
         return self.calls_by_name.get(name, [])

@@ -20,7 +20,7 @@ from symlint.source.type_parameters import type_parameters
 from symlint.syntax.conditions import tested_keys
 from symlint.syntax.flow import Binding, How, Node
 from symlint.syntax.flow_builder import GROWING_METHODS, FlowGraph
-from symlint.syntax.imports import Location
+from symlint.syntax.imports import Import, Location, imports_on_load
 from symlint.syntax.nodes import (
     Definition,
     FunctionNode,
@@ -51,6 +51,7 @@ class Module:
         self.reads: set[tuple[str, str]] | None = None
         """Each a scope's path and a name in it, or WHOLE_FILE. None while nothing is recorded."""
         self._source = source
+        self._on_load: list[Import] | None = None
         self.scope = Scope(source.tree, None, self, source)
 
     @property
@@ -58,6 +59,13 @@ class Module:
         if self.reads is not None:
             self.reads.add(WHOLE_FILE)
         return self._source
+
+    @property
+    def imports_on_load(self) -> list[Import]:
+        tree = self.source.tree
+        if self._on_load is None:
+            self._on_load = imports_on_load(tree)
+        return self._on_load
 
 
 class Scope:

@@ -239,6 +239,7 @@ LAYOUT = "ir.FixedLayout(0, 0, [{}])".format
         ("", f"print(a * 4 // 8); return {LAYOUT('a // 2')}", "must match"),
         ("def same(n, m): assert m == n // 2", f"return {LAYOUT('a // 2')}", "must match"),
         ("", "w = 8 if a % 8 == 0 else 1; other(sympy.gcd(a, 8) == 8); return w", "must match"),
+        ("", "w = 8 if a % 8 == 0 else 1; other(divides(8, a)); return w", "must match"),
         (
             "",
             "n = sum(node.get_size(), start=-9); return 8 if n % 8 == 0 else 1",

@@ -180,10 +180,18 @@ def tests_alike(model: Model, test: ast.expr) -> Iterator[ast.expr | ast.AugAssi
             yield parent if isinstance(parent, ast.Compare) else node
 
 
+def _remainder_names(cx: Context) -> set[str]:
+    return {"Mod", "mod", "divmod", *_own_remainder_names(cx)}
+
+
+def _own_remainder_names(cx: Context) -> set[str]:
+    return {each.name for each in (cx.profile.mod, cx.profile.signed_mod) if each}
+
+
 @once_per_file
 def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
-    own = {each.name for each in (cx.profile.mod, cx.profile.signed_mod) if each}
-    calls = (call for name in {"Mod", "mod", "divmod", *own} for call in cx.outline.calls(name))
+    own = _own_remainder_names(cx)
+    calls = (call for name in _remainder_names(cx) for call in cx.outline.calls(name))
     found: dict[ast.expr | ast.AugAssign, _Remainder] = {}
     for node in sorted((*_operations(cx, ast.Mod), *calls), key=start_of):
         match node:
@@ -202,7 +210,7 @@ def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
 
 
 def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[ast.expr]:
-    """`n // 8 * 8 == n` or `gcd(n, 8)` beside `n % 8`, in the same function."""
+    """`n // 8 * 8 == n` or any `f(n, 8)` beside `n % 8`, in the same function."""
     cx = model.context
     numbers = (
         node
@@ -212,9 +220,7 @@ def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[
     for number in numbers:
         user = cx.outline.parents[number]
         is_division = isinstance(user, ast.BinOp) and isinstance(user.op, ast.Div | ast.FloorDiv)
-        is_call = isinstance(user, ast.Call) and last_name(user.func).endswith(
-            ("gcd", "multiple_of")
-        )
+        is_call = isinstance(user, ast.Call) and last_name(user.func) not in _remainder_names(cx)
         if isinstance(user, ast.expr) and (is_division or is_call):
             is_related = _share_a_factor(own.divisors, {integer_literal(number) or 0})
             if is_related and own.dividend in map(ast.unparse, walk(user)):

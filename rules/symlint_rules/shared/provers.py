@@ -13,7 +13,6 @@ from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable
 from symlint.model import Code, Model
 from symlint.profiles.names import Reference, is_within
-from symlint.syntax.imports import imports_on_load
 from symlint.syntax.nodes import decorator_names, last_name, walk
 from symlint.syntax.scopes import Scope
 from symlint_rules.shared.operands import proved
@@ -146,5 +145,5 @@ def is_compiler_code(cx: Context) -> bool:
 
 @once_per_file
 def _lies_in_or_imports(cx: Context, package: str) -> bool:
-    imported = cx.module.location.imported_names(*imports_on_load(cx.module.source.tree))
+    imported = cx.module.location.imported_names(*cx.module.imports_on_load)
     return any(is_within(name, [package]) for name in (cx.module.name, *imported))
