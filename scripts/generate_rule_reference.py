@@ -58,7 +58,7 @@ known rewrite would lose something, there is no fix, and a note says why.
 The promise rests on what symlint cannot check:
 
 - The profile is right, and so are annotations that no caller in the tree belies. A value that is
-  annotated as a sympy expression is an integer, as sizes and indices are.
+  annotated as a sympy expression is an integer, and no size or stride is negative.
 - The compiler's provers are right. In torch 2.16.0 that of multiples errs on a size that sympy's
   own `//` has made, such as `m * (2*k + 2) // 2`. A fix does not call it where that is seen.
 - The compiler can be imported wherever the file can, unless the file imports it late or optionally.
@@ -74,7 +74,8 @@ The promise rests on what symlint cannot check:
 - A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
   proved to pass. A template or a function that cannot be followed reads an option only by its name.
 - The caller of a function that picks one item of a list can work with any item.
-- Nothing is patched at run time, and no file looks up another's function by a computed name.
+- Nothing is patched at run time, and no file looks up another's function by a computed name or
+  from a template that is not a Python file.
 
 The promise is for fixes applied as a whole by `--fix`. A fix whose partner is ignored, in the
 baseline or not selected is held back as unsafe.

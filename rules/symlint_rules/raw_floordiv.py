@@ -29,12 +29,14 @@ def blocks(node):
 quotient, is ordered less often, raises on zero, and makes a `sympy.Integer` of two Python ints.
 So the fix is safe only if all of this is shown:
 
-- Both operands are integers, and the divisor is a number above zero.
+- Both operands are integers, and the divisor is a number above zero. Neither is read from an
+  attribute of the tree's own classes, or from a parameter whose callers are not all known.
 - Every use of the result ends in a hint, a layout or an index, or in a return that nothing in the
   tree receives. Uses are followed through variables, arithmetic, containers, and the calls and
   returns of plain functions, in any file.
 - It is not stored in an attribute, passed to a method or returned from one, since an override or a
   computed name may take it from there.
+- It is not subtracted from a symbolic value, or scaled and added to one, where sympy may cancel.
 - It reaches no prover and no guard. These may rest on what is known of sympy's quotient alone, such
   as `n // 4 <= n` or a fact that another file has recorded.
 - Each other quotient that it may meet has a safe fix too, and is fixed with it. That includes all

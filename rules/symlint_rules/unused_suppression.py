@@ -30,7 +30,7 @@ def halve(count: int) -> int:
 ## Fix safety
 
 The fix is safe. It removes the unused rule or, when none is left, the comment with its reason.
-Other tools' comments on the line stay.
+Other tools' comments on the line stay. It is unsafe if the reason may go on in the next line.
 
 There is no fix if the check could not read a package that it looked for, or had no profile. Nor is
 there one for a comment that is misspelt or stands beside another finding, and the statement that

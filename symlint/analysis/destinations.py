@@ -126,32 +126,17 @@ def _out_of_function(carrier: Carrier) -> Moves:
     result = (
         carrier.within(carrier.node, Slot()) if isinstance(carrier.parent, ast.Yield) else carrier
     )
+    # It may be a closure inside the one that was called.
     if carrier.calls and (function.is_local or is_in_lambda):
-        return [
-            End(carrier, Ending.PASSED_ON)
-        ]  # It may be a closure inside the one that was called.
+        return [End(carrier, Ending.PASSED_ON)]
     if carrier.calls:
         *outer, (cx, call) = carrier.calls
         return [replace(result, cx=cx, node=call, calls=tuple(outer))]
     found = callers_of(carrier.cx, function)
     moves: Moves = [replace(result, cx=cx, node=call) for cx, call in found.uses]
-    if not found.is_complete or not all(map(_is_compilers_callback, found.others)):
+    if not found.is_complete or found.others:
         return [*moves, End(carrier, Ending.PASSED_ON)]
     return moves or [End(result, Ending.RETURNED)]
-
-
-def _is_compilers_callback(mention: Site) -> bool:
-    """`f` in `Pointwise.create(inner_fn=f)`."""
-    keyword = mention.parent.arg if isinstance(mention.parent, ast.keyword) else None
-    call = mention.cx.outline.parents[mention.parent] if keyword else None
-    return (
-        isinstance(call, ast.Call)
-        and mention.cx.profile.callbacks.named(keyword or "") is not None
-        and not any(
-            function.scope.module.location.tree == mention.cx.module.location.tree
-            for function in mention.cx.callee_at(call.func).functions
-        )
-    )
 
 
 def _function_called(cx: Context, call: ast.Call) -> tuple[Scope, bool] | None:

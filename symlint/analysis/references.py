@@ -5,6 +5,8 @@ file shows on the next run. Where a name cannot be resolved it counts, so no use
 """
 
 import ast
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -148,7 +150,8 @@ def mentions_by_file(
                 *file.outline.attributes(name) * (not is_private),
             ]
             mentions = [site for site in _loaded(file, nodes) if _may_mean(site, target)]
-            yield References(mentions, [] if is_private else list(_strings(file, name)))
+            strings = [*_strings(file, name), *(_templates(file).get(name, ()) if in_full else ())]
+            yield References(mentions, [] if is_private else strings)
             aliases = (alias for alias in file.outline.all(ast.alias) if alias.name == name)
             names += sorted({alias.asname for alias in aliases if alias.asname} - set(names))
 
@@ -183,6 +186,17 @@ def _strings(cx: Context, name: str) -> Iterator[Site]:
         targets = getattr(cx.outline.statement_of(node), "targets", ())
         if "__all__" not in map(last_name, targets):
             yield Site(cx, node)
+
+
+@once_per_file
+def _templates(cx: Context) -> dict[str, list[Site]]:
+    """For each name, the strings that seem to call it, as `"{{ blocks(x) }}"` does."""
+    found: dict[str, list[Site]] = defaultdict(list)
+    for text, nodes in cx.outline.strings.items():
+        code = [node for node in nodes if not isinstance(cx.outline.parents[node], ast.Expr)]
+        for name in re.findall(r"\b(\w+)\(", text) if "{" in text else ():
+            found[name] += [Site(cx, node) for node in code]
+    return found
 
 
 def _may_mean(site: Site, target: Scope) -> bool:

@@ -12,6 +12,7 @@ from symlint.inference.context import Context, once_per_file
 from symlint.inference.names import Variable, name_of
 from symlint.profiles.names import Reference, is_within
 from symlint.syntax.flow import Binding, How
+from symlint.syntax.imports import Import
 from symlint.syntax.nodes import Definition, end_of, start_of
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
@@ -194,13 +195,24 @@ class Importer:
                 ):
                     return statement
         nearest = next(self._enclosing())
-        is_deferred = nearest.is_function and (_defers_sympy(self._cx) or self._defers(reference))
         opening = import_edits.opening_imports(module.source, module.source.tree, self._statement)
+        is_deferred = self._comes_after(opening, reference) or (
+            nearest.is_function and (_defers_sympy(self._cx) or self._defers(reference))
+        )
         homes = [module.scope] * (not is_cyclic and not is_deferred and set(stars) <= set(opening))
         if nearest.is_function and not _reads_its_locals(self._cx, nearest):
             homes.append(nearest)
         return next(
             (home for home in homes if import_edits.has_room(module.source, home.node)), None
+        )
+
+    def _comes_after(self, opening: list[Import], reference: Reference) -> bool:
+        """Whether the package's first import follows other code, which may prepare for it."""
+        module, package = self._cx.module, reference.module.split(".")[:1]
+        early = module.name, *module.location.imported_names(*opening)
+        sure = module.location.imported_names(*self._top_level_imports(module.scope))
+        return not any(is_within(name, package) for name in early) and any(
+            is_within(name, package) for name in sure
         )
 
     def _is_loaded(self, module: str) -> bool:

@@ -143,7 +143,6 @@ class Profile:
 
     safe_fixes: bool = _setting(_flag, True)
     consumers: Table[bool] = _setting(_names, [])
-    consumer_makers: Table[bool] = _setting(_names, [])
     holders: Table[bool] = _setting(_names, [])
     carriers: Table[bool] = _setting(_names, [])
 

@@ -164,9 +164,19 @@ class _Review:
         return replace(
             self._finding(directive, message, advice),
             notes=tuple(notes),
-            fix=Fix("safe", (edit,)) if edit else None,
+            fix=self._fix(directive, edit) if edit else None,
             expression=directive_text(tuple(unused)),
         )
+
+    def _fix(self, directive: Directive, edit: Edit) -> Fix:
+        line, end = directive.span.end
+        has_reason = bool(self._source.lines[line - 1][end - 1 :].strip())
+        is_followed = self._statements.is_comment(line + 1) and not any(
+            other.span.line == line + 1 for other in self._suppressions.directives
+        )
+        if has_reason and is_followed and not edit.text:
+            return Fix("unsafe", (edit,), "the comment's reason may go on in the next line")
+        return Fix("safe", (edit,))
 
     def _finding(self, directive: Directive, message: str, advice: str) -> Finding:
         return Finding(

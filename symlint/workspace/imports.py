@@ -31,6 +31,8 @@ def may_reexport(tree: Tree, module: str, name: str) -> bool:
     last, word = re.escape(os.fsencode(module)), name.encode()
     use = re.compile(rb"%b(?:\.%b\b| as | import\s+(?:\*|(\([^)]*|[^\n]*)))" % (last, word))
     whole = re.compile(rb"\b%b\b" % word)
+    if any(tree.index.texts_that_star_import(module)):
+        return True  # Further files may take the name from that one.
     uses = (found for _, text in tree.texts() if word in text for found in use.finditer(text))
     return any(found[1] is None or whole.search(found[1]) for found in uses)
 

@@ -91,6 +91,12 @@ def test_a_module_that_can_do_without_the_compiler_still_loads_without_it(tmp_pa
     )
 
 
+def test_the_compiler_is_not_imported_ahead_of_the_code_that_prepares_for_it(tmp_path):
+    header = "import os\ndef prepare(): os.environ['THREADS'] = '1'\nprepare()\nimport torch\n"
+    text = fixed(tmp_path, {"a.py": header + USE})
+    assert text == header + FIXED.replace("    return", f"    {FROM} FloorDiv\n\n    return")
+
+
 def test_an_import_stays_if_its_module_would_no_longer_be_loaded(tmp_path):
     files = {
         "p/a.py": "from .base import Caller\nfrom .choice import Choice\n\n"
@@ -125,7 +131,11 @@ def test_an_import_that_would_close_a_cycle_goes_inside_the_function(tmp_path, a
 
 @pytest.mark.parametrize(
     ("neighbour", "imported"),
-    [("", "Bound, Caller"), ("from .pick import Choice", "Bound, Caller, Choice")],
+    [
+        ("", "Bound, Caller"),
+        ("from .pick import Choice", "Bound, Caller, Choice"),
+        ("from .pick import *", "Bound, Caller, Choice"),
+    ],
 )
 def test_an_orphaned_import_goes_unless_another_module_takes_it(tmp_path, neighbour, imported):
     kinds = """

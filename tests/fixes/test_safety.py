@@ -47,6 +47,11 @@ USES = [
     ("return ops.load('x', 0.5 * (a // 4))", "is used in"),
     ("return other.load('x', a // 4)", "is passed to `other.load`"),
     ("return sv.size_hint(a // 4)", SAFE),
+    ("return other.size_hint(a // 4)", "is passed to `other.size_hint`"),
+    ("load = node.make_loader(); return load([a // 4])", "is passed to `load`"),
+    ("return b + a // 2", SAFE),
+    ("return b - a // 2", "sympy may cancel the two"),
+    ("return a - a // 2 * 2", "sympy may cancel the two"),
     ("return int(a // 4)", "a conversion"),
     ("return a // 4 == b", "compared by structure"),
     ("return known(a // 4 > 8)", "goes into a proof"),
@@ -167,6 +172,25 @@ BOX = "class Box:\n    def __init__(self, n):\n        self.n = n\n    def get(s
         (LOADER, "return Loader().load(a // 4)", "is passed to `Loader().load`"),
         ("def user(o, name): return getattr(o, name)", "return a // 4", "cannot all be found"),
         ("def user(n): return lower(n, 0)", "return a % 8 == 0", SAFE),
+        ("TEXT = 'i < {{ lower(n, 0) }}'", "return a // 4", "callers that cannot all be found"),
+        ("TEXT = 'see lower(n, 0)'", "return a // 4", SAFE),
+        (
+            "import functools\n@functools.cache\ndef top(n): user(n)\ndef user(n): lower(n, 0)",
+            "return a % 8 == 0",
+            "`top` caches it",
+        ),
+        (
+            "def halve(index: list[sympy.Expr]): return [index[0] // 2]",
+            "return ir.View(node, reindex=halve)",
+            "callers that cannot all be found",
+        ),
+        ("def at(n: sympy.Expr): ops.load('x', n // 2)", "at(a)", SAFE),
+        ("def at(n: sympy.Expr): ops.load('x', n // 2)", "other(at)", "may be set anywhere"),
+        (
+            "class Tile:\n    extent: sympy.Expr",
+            "return ops.load('x', Tile().extent // 2)",
+            "may be set anywhere",
+        ),
         ("def user(n): return lower(n, 0) and int(n.get_numel())", "return a % 8 == 0", RUNS),
         ("def user(n): print(lower(n, 0))", "return 8 if a % 8 == 0 else 1", SAFE),
         ("def user(n): return 1 / lower(n, 0)", "return 0 if a % 8 == 0 else 1", LOST),
@@ -288,6 +312,11 @@ ROWS = "class Rows(other.Visitor):\n    def on_rows(self, node): return node.get
     ("other", "code", "expected"),
     [
         (VISITOR, ROWS, "callers that cannot all be found"),
+        (
+            "def nibbles(node) -> sympy.Expr: return node.get_numel() / 2",
+            "def lower(node): return other.nibbles(node) // 16",
+            "no integer",
+        ),
         (
             "def record(n): V.graph.sizevars.check(sympy.Eq(n // 4, 2))",
             "def lower(node):\n    other.record(n := node.get_numel())\n"

@@ -45,6 +45,13 @@ def test_it_is_judged_once_the_import_is_mended(project):
         assert project.read("mini/a.py") == (after or USER.replace(COMMENT, ""))
 
 
+@pytest.mark.parametrize(("reason", "stays"), [(" since the size", True), ("", False)])
+def test_a_reason_that_may_go_on_in_the_next_line_is_not_cut_in_half(project, reason, stays):
+    project.write("mini/a.py", f"# symlint: ignore[SYM101]{reason}\n# is known\nn = 1\n")
+    project.found("--fix", "mini/a.py")
+    assert ("symlint:" in project.read("mini/a.py")) == stays
+
+
 def test_a_package_off_the_search_path_leaves_the_comment_to_the_user(project):
     text = USER.replace("mini.ir", "nodes")
     project.write("mini/a.py", text)

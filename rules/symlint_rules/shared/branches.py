@@ -8,7 +8,8 @@ import ast
 from enum import Enum, auto
 
 from symlint.analysis.destinations import follow
-from symlint.analysis.references import Site
+from symlint.analysis.profile_lookup import is_decorated_with
+from symlint.analysis.references import Site, callers_of
 from symlint.analysis.trail import Carrier, End, Ending, Moves
 from symlint.analysis.uses import values_of
 from symlint.analysis.values import Value, quote
@@ -17,8 +18,11 @@ from symlint.inference.context import Context
 from symlint.inference.names import Variable
 from symlint.model import Model
 from symlint.syntax.nodes import integer_literal, walk
+from symlint.syntax.scopes import Scope
 from symlint_rules.shared import answers, options, partners
 from symlint_rules.shared.harms import place_of
+
+_MOST_USERS = 20
 
 
 class _Form(Enum):
@@ -58,10 +62,24 @@ def _doubt(checked: Context, test: Site, passes: bool) -> str:
                 "which may not take symbolic sizes"
             )
         return f"more sizes then pass the test, and its outcome was not followed beyond {where}"
+    if cached := _cached_user(checked, test.scope):
+        return f"the answer is then that of one graph, and `{cached.name}` caches it for all"
     if guess := answers.guess_before(test):
         where = f"{quote(guess.node)} on {place_of(checked, guess)}"
         return f"more sizes then pass the test, and {where} may have let the wrong ones reach it"
     return ""
+
+
+def _cached_user(cx: Context, scope: Scope) -> Scope | None:
+    """The function itself, or one that leads to it, if it is cached."""
+    users = [(cx, scope)]
+    for file, user in users:
+        if user.is_function and is_decorated_with(file, user, cx.profile.caches):
+            return user
+        if user.is_function and len(users) < _MOST_USERS:
+            callers = ((site.cx, site.scope) for site in callers_of(file, user).uses)
+            users += [each for each in dict.fromkeys(callers) if each not in users]
+    return None
 
 
 def _onward(carrier: Carrier) -> Moves | None:

@@ -8,13 +8,17 @@ import libcst as cst
 
 from symlint.analysis.origins import operation_at, origins_of
 from symlint.analysis.profile_lookup import fact_about
-from symlint.analysis.references import Site
+from symlint.analysis.references import Site, callers_of
 from symlint.analysis.values import Value, quote
 from symlint.fixes.fixer import Fixer
 from symlint.inference import types as t
 from symlint.inference.containers import element_of
+from symlint.inference.context import Context
 from symlint.model import Code, Model
+from symlint.profiles.names import is_within
+from symlint.syntax.flow import How
 from symlint.syntax.nodes import children_of
+from symlint.syntax.reaching import reaching
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import place_of
 
@@ -63,9 +67,12 @@ def doubts_about_types(model: Model, division: Division, *sizes: ast.expr) -> It
 def doubts_about_origins(model: Model, *operands: ast.expr) -> Iterator[Doubt]:
     """An annotation such as `sympy.Expr` is believed only if nothing that is passed belies it."""
     for operand in operands:
-        origins = origins_of(Site(model.context, operand), from_callers=True)
+        origins = origins_of(Site(model.context, operand), from_callers=True, from_imports=True)
         if not origins.is_complete:
             yield Doubt(f"{quote(operand)} comes from too many places to follow")
+        if unseen := next(filter(_is_set_unseen, origins.parts), None):
+            where = place_of(model.context, unseen)
+            yield Doubt(f"{quote(unseen.node)} on {where} may be set anywhere, also to a fraction")
         if odd := next(filter(_is_no_integer, origins.parts), None):
             where = place_of(model.context, odd)
             yield Doubt(f"{quote(operand)} may come from {quote(odd.node)} on {where}, no integer")
@@ -81,6 +88,26 @@ def doubts_about_signs(model: Model, *sizes: ast.expr) -> Iterator[Doubt]:
         if odd := next(negated, None):
             where = place_of(model.context, odd)
             yield Doubt(f"{quote(size)} may be negative, by {quote(odd.node)} on {where}")
+
+
+def _is_set_unseen(site: Site) -> bool:
+    """A size in an attribute of the user's own class, or a parameter with callers not all known."""
+    cx, node = site
+    if not (isinstance(node, ast.Attribute | ast.Name) and t.holds_symbolic(cx.type_of(node))):
+        return False
+    if isinstance(node, ast.Attribute):
+        owners = (atom.cls for atom in cx.type_of(node.value) if isinstance(atom, t.Instance))
+        return any(not is_within(cls.module.name, cx.profile.packages) for cls in owners)
+    bindings = reaching(*cx.locator.place(node), node.id)
+    functions = (each.statement for each in bindings if each.how is How.PARAMETER)
+    return not all(_are_all_calls_known(cx, function) for function in functions)
+
+
+def _are_all_calls_known(cx: Context, function: ast.AST) -> bool:
+    if isinstance(function, ast.Lambda):
+        return False
+    callers = callers_of(cx, cx.locator.scope_of(function))
+    return callers.is_complete and not callers.others
 
 
 def _is_no_integer(site: Site) -> bool:

@@ -31,6 +31,10 @@ class QuotientUses:
 
     companions: list[Site] = field(default_factory=list)
     """The other operands of the arithmetic that it takes part in."""
+    is_scaled: bool = False
+    """It is multiplied, negated or part of a difference, so a summand may cancel it."""
+    summands: list[Site] = field(default_factory=list)
+    """Those of the companions that may be symbolic, and are added or subtracted."""
     proofs: list[Site] = field(default_factory=list)
     """The calls of provers and guards that it reaches."""
 
@@ -47,6 +51,7 @@ class QuotientUses:
         cx, node, parent = carrier.cx, carrier.node, carrier.parent
         match parent:
             case ast.UnaryOp(ast.USub() | ast.UAdd()):
+                self.is_scaled = True
                 return [carrier.to(parent)]
             case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
                 return [carrier.becomes(parent, Form.RELATION)]
@@ -60,6 +65,9 @@ class QuotientUses:
             if is_odd or value.may_be_fractional:
                 return [End(carrier)]
             self.companions.append(other)
+            self.is_scaled |= not isinstance(operator, ast.Add)
+            if not isinstance(operator, ast.Mult) and not proved(other).is_concrete:
+                self.summands.append(other)
             carrier = carrier if proved(other).is_integer else replace(carrier, form=Form.MIXED)
         elif node is not left or not _keeps_a_quotient(operator, other):
             # What is done with a further quotient may be a graver harm still.

@@ -97,6 +97,11 @@ def _doubts_about_uses(
             f"the result goes into a proof on {place_of(cx, site)}, which may rest on what sympy "
             f"or a recorded fact knows of sympy's own quotient and not of `{name}`"
         )
+    for site in uses.summands[:1] if uses.is_scaled else ():
+        yield Doubt(
+            f"the result meets {quote(site.node)} on {place_of(cx, site)}, and "
+            f"sympy may cancel the two, as in `n - n // 2 * 2`, where `{name}` does not"
+        )
     sides = (proved(Site(cx, side)) for side in (division.dividend, division.divisor))
     if not (is_taken or division.gives_sympy or any(side.is_sympy for side in sides)):
         reason = "both operands may be Python ints, which would give a sympy.Integer"

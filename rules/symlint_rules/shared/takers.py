@@ -2,7 +2,6 @@
 
 import ast
 
-from symlint.analysis.uses import values_of
 from symlint.inference.context import Context
 from symlint.model import Role
 from symlint.profiles.names import Table, is_within
@@ -28,14 +27,9 @@ def _is_namesake(cx: Context, call: ast.Call) -> bool:
 
 
 def is_consumer(cx: Context, call: ast.Call) -> bool:
-    """`ops.load(name, index)`, or `load(index)` after `load = node.make_loader()`."""
-    return is_listed(cx, call, cx.profile.consumers) or all(
-        isinstance(maker, ast.Call)
-        and is_listed(cx, maker, cx.profile.consumer_makers)
-        # The loader of a node that was built here runs this file's own function.
-        and all(isinstance(n, ast.Name) for n in values_of(cx, getattr(maker.func, "value", maker)))
-        for maker in values_of(cx, call.func)
-    )
+    """`ops.load(name, index)` or a hint. On an unknown receiver it may be the user's namesake."""
+    is_unknown = any(name[0] in "*?" for name in cx.callee_at(call.func).names)
+    return is_listed(cx, call, cx.profile.consumers) and not is_unknown
 
 
 def records_a_fact(cx: Context, call: ast.Call) -> bool:
