@@ -36,7 +36,7 @@ So the fix is safe only if all of this is shown:
   returns of plain functions, in any file.
 - It is not stored in an attribute, passed to a method or returned from one, since an override or a
   computed name may take it from there.
-- It is not subtracted from a symbolic value, or scaled and added to one, where sympy may cancel.
+- It is in no sum or difference with a symbolic value, where sympy may cancel the two.
 - It reaches no prover and no guard. These may rest on what is known of sympy's quotient alone, such
   as `n // 4 <= n` or a fact that another file has recorded.
 - Each other quotient that it may meet has a safe fix too, and is fixed with it. That includes all

@@ -104,9 +104,8 @@ def readers_of(cx: Context, attribute: str) -> References:
 
 def _is_called_unseen(cx: Context, target: Scope) -> bool:
     """By Python itself, or by a base class whose source is not read."""
-    if not target.is_method or target.parent is None:
-        return False
-    return target.name.endswith("__") or not cx.hierarchy.has_plain_ancestry(target.parent)
+    cls = target.parent if target.is_method else None
+    return target.name.endswith("__") or bool(cls and not cx.hierarchy.has_plain_ancestry(cls))
 
 
 def _may_be_looked_up(cx: Context, target: Scope) -> bool:

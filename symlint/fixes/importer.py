@@ -49,6 +49,8 @@ class Importer:
         if self._defers(reference) and not self._is_loaded(reference.module):
             package = reference.module.partition(".")[0]
             self.doubts.append(f"this module may run where `{package}` cannot be imported")
+        if not isinstance(home, ast.ImportFrom) and not self._is_library(reference.module):
+            self.doubts.append(f"`{reference.module}` is imported anew, which may fail or do more")
         names = self._wanted.setdefault(reference.module, {})
         if reference.name not in names:
             names[reference.name] = self._free_name(reference)
@@ -285,8 +287,11 @@ class Importer:
         if not isinstance(statement, ast.ImportFrom):
             return False
         source = self._cx.module.location.absolute_name(statement)
-        is_library = is_within(source, ["sympy", *self._cx.profile.homes])
-        return is_library or len(statement.names) > 1 or source in self._wanted
+        is_extended = self._homes.get(source) is statement
+        return self._is_library(source) or len(statement.names) > 1 or is_extended
+
+    def _is_library(self, module: str) -> bool:
+        return is_within(module, ["sympy", *self._cx.profile.homes])
 
 
 @once_per_file

@@ -97,6 +97,26 @@ def test_the_compiler_is_not_imported_ahead_of_the_code_that_prepares_for_it(tmp
     assert text == header + FIXED.replace("    return", f"    {FROM} FloorDiv\n\n    return")
 
 
+@pytest.mark.parametrize(
+    ("header", "safety"),
+    [
+        ("from .kinds import Choice", "safe"),
+        ("try:\n    from .kinds import Choice\nexcept ImportError:\n    pass", "unsafe"),
+    ],
+)
+def test_a_module_that_may_be_missing_is_not_safely_imported_anew(tmp_path, header, safety):
+    files = {
+        "p/a.py": f"from .base import Caller\n{header}\n"
+        "def is_extern(one: Caller):\n    return isinstance(one, Choice)\n",
+        "p/__init__.py": "",
+        "p/base.py": "class Caller: ...\n",
+        "p/kinds.py": "from .base import Caller\nclass Extern(Caller): ...\n"
+        "class Choice:\n    def bind(self): return Extern()",
+    }
+    [finding] = harness.check(harness.write_tree(tmp_path, files)[:1]).findings
+    assert finding.fix.safety == safety
+
+
 def test_an_import_stays_if_its_module_would_no_longer_be_loaded(tmp_path):
     files = {
         "p/a.py": "from .base import Caller\nfrom .choice import Choice\n\n"

@@ -6,7 +6,7 @@ import symlint
 from command_line import HEADER
 
 BOTH = (
-    HEADER + "    start = size // 2\n    stop = (size + 8) // 2\n    return stop - start\n"
+    HEADER + "    start = size // 2\n    stop = (size + 8) // 2\n    return stop * start\n"
 ).replace("half", "span")
 
 
@@ -50,8 +50,9 @@ def test_one_in_the_baseline_holds_the_other_back(project):
     assert (finding["fix"]["safety"], project.read("mini/a.py")) == ("unsafe", BOTH)
 
 
-def test_one_without_a_fix_withdraws_the_other(project):
-    project.write("mini/a.py", BOTH.replace("    return", "    assert start > 0\n    return"))
+@pytest.mark.parametrize("text", [BOTH, BOTH.replace("*", "-")])
+def test_one_without_a_fix_withdraws_the_other(project, text):
+    project.write("mini/a.py", text.replace("    return", "    assert start > 0\n    return"))
     _, second = project.findings("--fix", "--unsafe-fixes")
     assert (second["fix"], second["help"]) == (None, None)
     assert second["notes"][-1].startswith("no fix: the result must match that of line 7")

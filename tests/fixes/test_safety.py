@@ -49,7 +49,7 @@ USES = [
     ("return sv.size_hint(a // 4)", SAFE),
     ("return other.size_hint(a // 4)", "is passed to `other.size_hint`"),
     ("load = node.make_loader(); return load([a // 4])", "is passed to `load`"),
-    ("return b + a // 2", SAFE),
+    ("return sum([a, -2 * (a // 2)])", "sympy may cancel the two"),
     ("return b - a // 2", "sympy may cancel the two"),
     ("return a - a // 2 * 2", "sympy may cancel the two"),
     ("return int(a // 4)", "a conversion"),
@@ -264,6 +264,11 @@ LAYOUT = "ir.FixedLayout(0, 0, [{}])".format
         ("def same(n, m): assert m == n // 2", f"return {LAYOUT('a // 2')}", "must match"),
         ("", "w = 8 if a % 8 == 0 else 1; other(sympy.gcd(a, 8) == 8); return w", "must match"),
         ("", "w = 8 if a % 8 == 0 else 1; other(divides(8, a)); return w", "must match"),
+        ("W = 8", "w = 8 if a % W == 0 else 1; other(divides(W, a)); return w", "must match"),
+        ("def whole(n): return n // 4 * 4 == n", "return a % 4 == 0", "must match"),
+        ("def whole(n): return (n / 4).is_integer", "return a % 4 == 0", "must match"),
+        ("def whole(n): return n // 3 * 3 == n", "return a % 4 == 0", SAFE),
+        ("def __getattr__(node): return node.get_numel() // 3", "pass", "cannot all be found"),
         (
             "",
             "n = sum(node.get_size(), start=-9); return 8 if n % 8 == 0 else 1",
@@ -312,6 +317,12 @@ ROWS = "class Rows(other.Visitor):\n    def on_rows(self, node): return node.get
     ("other", "code", "expected"),
     [
         (VISITOR, ROWS, "callers that cannot all be found"),
+        (
+            "def lanes(n): return 1 if n % 4 else 4",
+            "def lower(node):\n    w = other.lanes(n := node.get_numel())\n"
+            "    return w, V.graph.sizevars.statically_known_true(n % 4 == 0)",
+            "must match",
+        ),
         (
             "def nibbles(node) -> sympy.Expr: return node.get_numel() / 2",
             "def lower(node): return other.nibbles(node) // 16",

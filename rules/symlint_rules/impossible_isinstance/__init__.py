@@ -62,7 +62,8 @@ The fix names the intended class, and so a dead branch starts to run. It is safe
 is shown:
 
 - The wrong class constructs exactly one class that fits the value's type.
-- That class is defined before the test can run, in a module that is loaded anyway.
+- That class is defined before the test can run, in this module or in one that it imports from on
+  every path.
 - No other test in the function would lose values to this one.
 - The test is a whole condition, and leads straight to a `return` of the answer, a constant, the
   value, or data that every instance of the class has. The `return` may be of a list that the test

@@ -14,7 +14,7 @@ from symlint.inference.context import Context, once_per_file
 from symlint.model import Model
 from symlint.syntax.nodes import integer_literal, last_name, start_of, walk
 from symlint_rules.shared import takers
-from symlint_rules.shared.division import Division, stands_beside_a_proof
+from symlint_rules.shared.division import REMAINDERS_IN_HELPERS, Division, stands_beside_a_proof
 from symlint_rules.shared.harms import Harm, harm_at
 from symlint_rules.shared.operands import proved
 from symlint_rules.shared.quotient_uses import QuotientUses
@@ -210,18 +210,45 @@ def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
 
 
 def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[ast.expr]:
-    """`n // 8 * 8 == n` or any `f(n, 8)` beside `n % 8`, in the same function."""
+    """What may ask the same as `n % 8` in other words.
+
+    In its own function, that is any division of `n` by 8, any `f(n, 8)`, and any helper that takes
+    a remainder of a symbol.
+    """
     cx = model.context
-    numbers = (
-        node
-        for node in walk(cx.locator.scope_around(test).owner.node)
-        if (integer_literal(node) or 0) > 1
-    )
-    for number in numbers:
-        user = cx.outline.parents[number]
-        is_division = isinstance(user, ast.BinOp) and isinstance(user.op, ast.Div | ast.FloorDiv)
-        is_call = isinstance(user, ast.Call) and last_name(user.func) not in _remainder_names(cx)
-        if isinstance(user, ast.expr) and (is_division or is_call):
-            is_related = _share_a_factor(own.divisors, {integer_literal(number) or 0})
-            if is_related and own.dividend in map(ast.unparse, walk(user)):
-                yield user
+    for node in walk(cx.locator.scope_around(test).owner.node):
+        if isinstance(node, ast.Call) and REMAINDERS_IN_HELPERS.fault(model, node):
+            yield node
+        elif isinstance(node, ast.expr) and (numbers := _numbers_in(cx, node)):
+            is_related = _share_a_factor(own.divisors, numbers)
+            if is_related and own.dividend in map(ast.unparse, walk(node)):
+                yield node
+    yield from (node for node, theirs in _tests_in_other_words(cx) if own.may_agree_with(theirs))
+
+
+def _numbers_in(cx: Context, node: ast.expr) -> set[int]:
+    """The numbers that a division divides by, or that a call is passed."""
+    operands: list[ast.expr] = []
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.FloorDiv):
+        operands = [node.right]
+    elif isinstance(node, ast.Call) and last_name(node.func) not in _remainder_names(cx):
+        operands = node.args if len(node.args) > 1 else []
+    return {number for each in operands for number in _divisors(cx, each) if number > 1}
+
+
+@once_per_file
+def _tests_in_other_words(cx: Context) -> list[tuple[ast.expr, _Remainder]]:
+    """Each `n // 8`, `n / 8` and `gcd(n, 8) == 8` of the file, and each proof of a multiple."""
+    outline, prover = cx.outline, cx.profile.multiple_prover
+    equations = (outline.with_operator(ast.Compare, sign) for sign in (ast.Eq, ast.NotEq))
+    parts = [part for each in equations for equation in each for part in walk(equation)]
+    parts += (*_operations(cx, ast.Div), *_operations(cx, ast.FloorDiv))
+    parts += outline.calls(prover.spelling.rpartition(".")[2]) if prover else ()
+    found: list[tuple[ast.expr, _Remainder]] = []
+    for part in parts:
+        match part:
+            case ast.BinOp(left, ast.Div() | ast.FloorDiv(), right) | ast.Call(_, [left, right]):
+                is_remainder = last_name(getattr(part, "func", part)) in _remainder_names(cx)
+                if not is_remainder and not _is_plain(Site(cx, left)):
+                    found.append((part, _Remainder(ast.unparse(left), _divisors(cx, right))))
+    return found

@@ -31,10 +31,8 @@ class QuotientUses:
 
     companions: list[Site] = field(default_factory=list)
     """The other operands of the arithmetic that it takes part in."""
-    is_scaled: bool = False
-    """It is multiplied, negated or part of a difference, so a summand may cancel it."""
     summands: list[Site] = field(default_factory=list)
-    """Those of the companions that may be symbolic, and are added or subtracted."""
+    """Those of the companions that may be symbolic, and may be added or subtracted."""
     proofs: list[Site] = field(default_factory=list)
     """The calls of provers and guards that it reaches."""
 
@@ -51,7 +49,6 @@ class QuotientUses:
         cx, node, parent = carrier.cx, carrier.node, carrier.parent
         match parent:
             case ast.UnaryOp(ast.USub() | ast.UAdd()):
-                self.is_scaled = True
                 return [carrier.to(parent)]
             case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
                 return [carrier.becomes(parent, Form.RELATION)]
@@ -65,7 +62,6 @@ class QuotientUses:
             if is_odd or value.may_be_fractional:
                 return [End(carrier)]
             self.companions.append(other)
-            self.is_scaled |= not isinstance(operator, ast.Add)
             if not isinstance(operator, ast.Mult) and not proved(other).is_concrete:
                 self.summands.append(other)
             carrier = carrier if proved(other).is_integer else replace(carrier, form=Form.MIXED)
@@ -97,7 +93,9 @@ class QuotientUses:
                 return onward
             return [carrier.becomes(call, Form.RELATION)]
         if is_carried or cx.callee_at(call.func).builtin == "sum":
-            self.companions += [*others, *[carrier.site] * bool(carrier.slots)]
+            met = [*others, *[carrier.site] * bool(carrier.slots)]
+            self.companions += met
+            self.summands += met
             return [carrier.becomes(call, carrier.form)]
         if profile.floor_div and cx.resolver.canonical(profile.floor_div.dotted) in (
             cx.callee_at(call.func).names

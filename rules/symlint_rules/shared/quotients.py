@@ -54,6 +54,11 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
     if fixer.is_safe:
         _join_partners(model, fixer, division, uses)
+    for site in uses.summands[:1]:
+        fixer.unsafe(
+            f"the result meets {quote(site.node)} on {place_of(cx, site)}, and sympy may cancel "
+            f"the two, as in `n - n // 2 * 2`, where `{floor_div.name}` does not"
+        )
     return fixer.call(floor_div, dividend, divisor)
 
 
@@ -96,11 +101,6 @@ def _doubts_about_uses(
         yield Doubt(
             f"the result goes into a proof on {place_of(cx, site)}, which may rest on what sympy "
             f"or a recorded fact knows of sympy's own quotient and not of `{name}`"
-        )
-    for site in uses.summands[:1] if uses.is_scaled else ():
-        yield Doubt(
-            f"the result meets {quote(site.node)} on {place_of(cx, site)}, and "
-            f"sympy may cancel the two, as in `n - n // 2 * 2`, where `{name}` does not"
         )
     sides = (proved(Site(cx, side)) for side in (division.dividend, division.divisor))
     if not (is_taken or division.gives_sympy or any(side.is_sympy for side in sides)):
