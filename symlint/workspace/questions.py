@@ -67,6 +67,15 @@ class Folder(Subject):
     def find(self, name: str) -> str:
         return self._workspace.find(self.path, name)
 
+    # A folder's questions are asked again in every run, so they may look beyond it.
+
+    def at(self, path: str) -> "Folder":
+        return Folder(self._workspace, path)
+
+    @property
+    def tree(self) -> "Tree":
+        return Tree(self._workspace, self.path)
+
 
 @Folder.question
 def files_in(folder: Folder, *suffixes: str) -> list[str]:
