@@ -7,3 +7,5 @@
   types: [python]
   # One process reads each imported module once, and symlint starts its own workers.
   require_serial: true
+  # pre-commit hides the output of a hook that passes, and with it the note that torch was not found.
+  verbose: true

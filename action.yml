@@ -6,7 +6,7 @@ branding:
 
 inputs:
   paths:
-    description: Files and folders to check. A path that holds a space needs a line of its own.
+    description: Files and folders to check. A path that holds a space needs a line of its own. If it is empty, nothing is checked.
     default: "."
   args:
     description: More flags for symlint, separated by white space.
@@ -15,7 +15,7 @@ inputs:
     description: The folder to run in.
     default: "."
   sarif-file:
-    description: Also write the findings to this file, as SARIF.
+    description: Also write the findings to this file, as SARIF. It starts from the workspace, as upload-sarif's does.
     default: ""
   python-version:
     description: The Python that runs symlint, 3.11 or newer. The job's own Python is left as it is.
@@ -60,6 +60,9 @@ runs:
         set -o noglob
         arguments=()
         for word in $ARGS --; do arguments+=("$word"); done
+        # With an argument file, even an empty one, no paths no longer means the whole folder.
+        : > "$RUNNER_TEMP/symlint-no-paths"
+        arguments+=("@$RUNNER_TEMP/symlint-no-paths")
         while IFS= read -r line; do
           if [ -e "$line" ]; then
             arguments+=("$line")
@@ -71,6 +74,10 @@ runs:
         status=0
         "$SYMLINT" --output-format github "${arguments[@]}" || status=$?
         if [ -n "$SARIF_FILE" ]; then
+          case "$SARIF_FILE" in
+            /* | [A-Za-z]:*) ;;
+            *) SARIF_FILE="$GITHUB_WORKSPACE/$SARIF_FILE" ;;
+          esac
           "$SYMLINT" --output-format sarif --output-file "$SARIF_FILE" --exit-zero "${arguments[@]}"
         fi
         exit "$status"

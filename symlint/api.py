@@ -23,11 +23,14 @@ def check(
     config: StrPath | None = None,
     isolated: bool = False,
     search_path: Paths = (),
+    python: StrPath | None = None,
     baseline: StrPath | None = None,
     jobs: int = 1,
 ) -> Result:
     """The findings in files and folders. Each keyword means what the flag of that name does."""
-    return _plan(paths, select, ignore, config, isolated, search_path, baseline, jobs).check()
+    return _plan(
+        paths, select, ignore, config, isolated, search_path, python, baseline, jobs
+    ).check()
 
 
 def fix(
@@ -38,6 +41,7 @@ def fix(
     config: StrPath | None = None,
     isolated: bool = False,
     search_path: Paths = (),
+    python: StrPath | None = None,
     baseline: StrPath | None = None,
     jobs: int = 1,
     unsafe: bool = False,
@@ -47,7 +51,7 @@ def fix(
 
     `only` names, from a `check` with the same options, the findings whose fixes are wanted.
     """
-    plan = _plan(paths, select, ignore, config, isolated, search_path, baseline, jobs)
+    plan = _plan(paths, select, ignore, config, isolated, search_path, python, baseline, jobs)
     return plan.fix(unsafe=unsafe, only=only)
 
 
@@ -58,6 +62,7 @@ def _plan(
     config: StrPath | None,
     isolated: bool,
     search_path: Paths,
+    python: StrPath | None,
     baseline: StrPath | None,
     jobs: int,
 ) -> "Plan":
@@ -76,6 +81,7 @@ def _plan(
         config=None if config is None else Path(config),
         isolated=isolated,
         search_path=_paths(search_path),
+        python=None if python is None else Path(python),
         baseline=None if baseline is None else Path(baseline),
     )
     resolver = Resolver(overrides)

@@ -71,6 +71,7 @@ def _path(name: str, metavar: str, description: str, **more: Any) -> _Decorator:
 @_list("--exclude", "GLOBS", "Pass over matching files and folders too. Commas part the globs.")
 @_flag("--force-exclude", "Pass over excluded paths even if they are named.")
 @_path("--search-path", "DIR", "Look for imports in DIR too.", multiple=True)
+@_path("--python", "PATH", "Look for torch in this environment, or in that of this interpreter.")
 @_path("--stdin-filename", "FILE", "Read standard input as the text of FILE.")
 @_flag("--no-cache", "Neither read nor write the cache.")
 @_path("--cache-dir", "DIR", "Keep the cache in DIR.", envvar="SYMLINT_CACHE_DIR")
@@ -84,7 +85,7 @@ def _path(name: str, metavar: str, description: str, **more: Any) -> _Decorator:
 @click.option("--explain", metavar="RULE", help="Print a rule's documentation.")
 @_flag("--list-rules", "List the rules.")
 @_flag("--show-files", "List the files that would be checked.")
-@_flag("--show-settings", "Print the settings in force for the first file.")
+@_flag("--show-settings", "Print the first file's settings, and the profile of each package.")
 @click.version_option(VERSION, "-V", "--version", message="symlint %(version)s")
 @click.help_option("-h", "--help")
 @click.pass_obj

@@ -1,13 +1,16 @@
-"""Keeps the files that the command writes apart from those that it reads."""
+"""Inputs that need care: those that the command might replace, and those read only once."""
 
 import contextlib
 import os
+import stat
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from symlint.cli.options import Options
 from symlint.errors import SymlintError
 from symlint.project.baseline import load_baseline
+from symlint.project.discovery import absolute
 from symlint.project.settings import SETTINGS_FILES
 
 # Which of these a run reads is known only once it is over, so they go by their names.
@@ -18,6 +21,24 @@ _KINDS = {
     "ignore file": (".gitignore", ".git/info/exclude"),
     "environment's file": ("*.pth", "pyvenv.cfg"),
 }
+
+
+def read_pipes(options: Options) -> dict[Path, bytes]:
+    """The text of each named pipe, such as `<(git show HEAD:a.py)`."""
+    contents = {}
+    for name in filter(_is_pipe, dict.fromkeys(options.paths)):
+        if (options.fix and not options.diff) or options.add_ignore is not None:
+            raise SymlintError(f"{name} is a pipe, which cannot be rewritten; use `-` or --diff")
+        with contextlib.suppress(OSError):  # The check then reports that it cannot be read.
+            contents[absolute(Path(name))] = Path(name).read_bytes()
+    return contents
+
+
+def _is_pipe(name: str) -> bool:
+    try:
+        return stat.S_ISFIFO(os.stat(name).st_mode)
+    except (OSError, ValueError):
+        return False
 
 
 def refuse_input(flag: str, file: Path, inputs: Iterable[tuple[str, Path | None]]) -> None:

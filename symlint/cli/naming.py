@@ -13,8 +13,7 @@ def namer(output_format: str, cwd: Path) -> Callable[[Path], str]:
         case "lintrunner":
             return str
         case "github" | "sarif":
-            root = _checkout(cwd)
-            return cache(lambda path: _relative(Path(os.path.realpath(path)), root))
+            return cache(lambda path: _in_checkout(Path(os.path.realpath(path)), cwd))
         case "json":
             return cache(lambda path: _relative(_under(cwd, path) or path, cwd))
         case "diff":  # A patch cannot be applied through a link.
@@ -23,9 +22,13 @@ def namer(output_format: str, cwd: Path) -> Callable[[Path], str]:
             return cache(lambda path: _short(path, cwd))
 
 
-def _checkout(cwd: Path) -> Path:
+def _in_checkout(path: Path, cwd: Path) -> str:
+    """From the repository that the run is in, or else from the file's own."""
+    root = repository_root(cwd)
+    if not (root and path.is_relative_to(root)):
+        root = repository_root(path.parent) or root
     workspace = Path(os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or cwd))
-    return repository_root(cwd) or (workspace if cwd.is_relative_to(workspace) else cwd)
+    return _relative(path, root or (workspace if cwd.is_relative_to(workspace) else cwd))
 
 
 def _short(path: Path, cwd: Path) -> str:

@@ -35,6 +35,7 @@ class Options:
     exclude: tuple[str, ...]
     force_exclude: bool
     search_path: tuple[Path, ...]
+    python: Path | None
     stdin_filename: Path | None
     no_cache: bool
     cache_dir: Path | None
@@ -62,6 +63,7 @@ class Options:
             exclude=split_globs(self.exclude),
             force_exclude=self.force_exclude,
             search_path=self.search_path,
+            python=self.python,
             baseline=self.baseline,
             no_baseline=self.no_baseline or self.write_baseline is not None,
         )

@@ -13,7 +13,7 @@ from symlint.cli import inputs, rewriting
 from symlint.cli.console import progress_line
 from symlint.cli.options import Options
 from symlint.cli.output import Output
-from symlint.engine.job import Execution
+from symlint.engine.job import Execution, Target
 from symlint.errors import SymlintError
 from symlint.findings import Result
 from symlint.project.discovery import Discovery, Walker, absolute, discover
@@ -182,7 +182,7 @@ class Session:
     @cached_property
     def _input(self) -> dict[Path, bytes]:
         if not self._options.reads_stdin:
-            return {}
+            return inputs.read_pipes(self._options)
         if sys.stdin is None:
             raise SymlintError("standard input is closed")
         return {absolute(self._options.stdin_filename or _UNNAMED_INPUT): sys.stdin.buffer.read()}
@@ -195,7 +195,8 @@ class Session:
     def _discovery(self) -> Discovery:
         options = self._options
         if options.reads_stdin:
-            walker, (file,) = Walker(self._resolver), self._input
+            (file,) = self._input
+            walker = Walker(self._resolver, [str(file)])
             is_dropped = options.force_exclude and walker.passes_over(str(file))
             return Discovery([] if is_dropped else [file], len(walker.generated))
         # An empty list of changed files must not turn into the whole tree.
@@ -203,6 +204,8 @@ class Session:
         return discover(map(Path, paths), self._resolver)
 
     def _describe_settings(self) -> str:
+        from symlint.engine.coverage import coverage
+
         if not self._files:
             raise SymlintError("--show-settings found no Python file")
         file = self._files[0]
@@ -216,6 +219,11 @@ class Session:
             "search path": analysis.search_path,
             "environments": analysis.environments,
         }
+        targets = (Target(each, self._resolver.analysis(each)) for each in self._files)
+        profiles, places = coverage(targets, self._input)
+        rows |= {f"profile of {name}": sorted(profiles[name]) for name in sorted(profiles)}
+        for name in sorted(places):
+            rows[f"source of {name}"] = [place or "not found" for place in sorted(places[name])]
         return "".join(
             printable(f"{name}: {', '.join(map(str, filter(None, values))) or 'none'}") + "\n"
             for name, values in rows.items()

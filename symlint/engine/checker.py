@@ -1,6 +1,7 @@
 """Checks one file."""
 
 import ast
+import codecs
 import re
 import traceback
 from dataclasses import replace
@@ -11,7 +12,7 @@ from symlint import catalogue
 from symlint.catalogue import RuleInfo
 from symlint.catalogue.selection import UNREADABLE_FILE
 from symlint.engine.gaps import WatchedResolver, misses_a_file
-from symlint.engine.importers import package_imports
+from symlint.engine.importers import Package
 from symlint.engine.job import Analysis
 from symlint.engine.outcome import Outcome
 from symlint.findings import Finding, Span
@@ -31,6 +32,7 @@ from symlint.workspace.files import Workspace
 
 _SOURCE_LINES = 8
 _LONGEST_PREVIEW = 200
+_CONFLICT_MARKER = re.compile(rb"(?:<{7}|>{7}|\|{7})(?: |$)")
 
 
 def check_file(workspace: Workspace, path: str, analysis: Analysis) -> Outcome:
@@ -38,17 +40,19 @@ def check_file(workspace: Workspace, path: str, analysis: Analysis) -> Outcome:
 
     try:
         module = workspace.load(path)
-        imports = partial(package_imports, dependencies, module)
-        profile = analysis.profile.resolve(location.name.partition(".")[0], imports)
+        package = Package(dependencies, path, location, analysis.search_path)
+        imports = partial(package.imports, module.source.data)
+        profile = analysis.profile.resolve(package.module, imports)
         if is_within(location.name, profile.generated):
             return Outcome(records=dependencies.records(), is_generated=True)
-        return _FileCheck(module, dependencies, analysis).run(profile)
+        return _FileCheck(module, package, dependencies, analysis).run(profile)
     except OSError as error:
         return _unreadable(path, analysis, SourceError(f"cannot be read: {error.strerror}"))
     except SourceError as error:
-        quoted = workspace.read_or_empty(path).splitlines()[error.line - 1 : error.line]
-        lines = tuple(line.decode("utf-8-sig", "replace") for line in quoted)
-        return replace(_unreadable(path, analysis, error, lines), records=[])
+        text = workspace.read_or_empty(path).removeprefix(codecs.BOM_UTF8).splitlines()
+        cause = _conflict(text) or error
+        lines = tuple(line.decode(errors="replace") for line in text[cause.line - 1 : cause.line])
+        return replace(_unreadable(path, analysis, cause, lines), records=[])
     except RecursionError:
         return _unreadable(path, analysis, SourceError(TOO_DEEP))
     except Exception as error:
@@ -66,6 +70,13 @@ def _unreadable(
     return Outcome((finding,) * (rule.code in analysis.rules))
 
 
+def _conflict(lines: list[bytes]) -> SourceError | None:
+    """The first of git's markers. A line of `=` alone may as well underline a docstring's title."""
+    numbers = (number for number, line in enumerate(lines, 1) if _CONFLICT_MARKER.match(line))
+    line = next(numbers, None)
+    return SourceError("the file has an unresolved merge conflict", line) if line else None
+
+
 def _describe(error: Exception, culprit: str) -> str:
     place = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{Path(place.filename).name}:{place.lineno}"
@@ -73,12 +84,16 @@ def _describe(error: Exception, culprit: str) -> str:
 
 
 class _FileCheck:
-    def __init__(self, module: Module, dependencies: Dependencies, analysis: Analysis) -> None:
+    def __init__(
+        self, module: Module, package: Package, dependencies: Dependencies, analysis: Analysis
+    ) -> None:
         self._module = module
+        self._package = package
         self._analysis = analysis
         self._dependencies = dependencies
         self._failures: list[str] = []
         self._notices: set[str] = set()
+        self._unprofiled = ""
         self._judged = set(analysis.rules)
         self._resolvers: list[WatchedResolver] = []
         self._covered: list[Finding] = []
@@ -102,6 +117,7 @@ class _FileCheck:
             failures=tuple(self._failures),
             records=None if self._failures else records,
             complete=complete,
+            unprofiled=self._unprofiled,
         )
 
     def _doubt(self, profile: Profile) -> str:
@@ -147,7 +163,7 @@ class _FileCheck:
         for package in model.context.resolver.unresolved:
             self._notices.add(
                 f"`{package}` was not found, so only the profile's own facts about it were used. "
-                "Install it in the project's environment, or pass --search-path."
+                "Activate the environment that has it, or pass --python or --search-path."
             )
         model.context.dismantle()
         self._covered = [f for (code, node), f in found.items() if covered.get(node, code) != code]
@@ -158,7 +174,7 @@ class _FileCheck:
             return True
         self._judged.discard(info.code)
         if not profile.replacements:
-            self._notices.add(NO_PROFILE)
+            self._unprofiled = self._unprofiled or self._package.label
         return False
 
     def _finding(self, info: RuleInfo, report: Report, model: Model) -> Finding:
@@ -190,12 +206,6 @@ class _FileCheck:
             expression=expression or ast.unparse(node),
             cause=report.cause,
         )
-
-
-NO_PROFILE = (
-    "No compiler profile applies to some files, so the rules that need one did not run there. "
-    "Describe the compiler under [tool.symlint.profile]."
-)
 
 
 def _name_span(line: str, definition: Span, name: str) -> Span:

@@ -7,14 +7,16 @@ on a file that is being edited and does not parse.
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from symlint.engine.namespaces import namespace_around
 from symlint.profiles.names import is_within
 from symlint.source.scanner import Range, ScanError, Scanner
-from symlint.syntax.scopes import Module
+from symlint.syntax.imports import Location
 from symlint.workspace.dependencies import Dependencies
-from symlint.workspace.folders import is_foreign
-from symlint.workspace.questions import Tree
+from symlint.workspace.folders import ENVIRONMENT_MARKS, is_foreign
+from symlint.workspace.questions import Folder, Tree
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t\f]*(?:lazy[ \t]+)?(?:from\b([\w. \t]+?)\b[ \t]*)?\bimport\b[ \t]*"
@@ -23,11 +25,36 @@ _IMPORT = re.compile(
 )
 
 
-def package_imports(dependencies: Dependencies, checked: Module, module: str) -> bool:
-    tree = checked.location.tree
-    if _text_imports(checked.source.data, module):
-        return True
-    return bool(tree and dependencies.ask(tree_imports, tree, module, _home(checked.path, tree)))
+class Package:
+    """The top-level package of a file. A file that is in none is a package by itself."""
+
+    def __init__(
+        self, dependencies: Dependencies, path: str, location: Location, search_path: Sequence[Path]
+    ) -> None:
+        self._dependencies = dependencies
+        self._path = path
+        self._location = location
+        self._search_path = search_path
+        self.module = location.name.partition(".")[0]
+        """The first part of the file's dotted name."""
+
+    @property
+    def label(self) -> str:
+        """How a message names it."""
+        return os.path.basename(self._namespace() or self._location.tree or self._path)
+
+    def imports(self, own_text: bytes, module: str) -> bool:
+        ask, tree = self._dependencies.ask, self._location.tree
+        if _text_imports(own_text, module):
+            return True
+        if tree and ask(tree_imports, tree, module, _home(self._path, tree)):
+            return True
+        top = self._namespace()
+        return bool(top and ask(namespace_imports, top, module, _home(self._path, top)))
+
+    def _namespace(self) -> str:
+        folders = map(os.path.realpath, self._search_path)
+        return self._dependencies.ask(namespace_around, self._location.root, *folders)
 
 
 def _text_imports(data: bytes, module: str) -> bool:
@@ -46,6 +73,20 @@ def tree_imports(tree: Tree, module: str, home: str) -> bool:
         for path, text in tree.texts()
         if not _is_apart(os.path.dirname(path), home)
     )
+
+
+@Folder.question
+def namespace_imports(top: Folder, module: str, home: str) -> bool:
+    pending = [top]
+    for folder in pending:
+        if _is_apart(folder.path, home) or not ENVIRONMENT_MARKS.isdisjoint(folder.names):
+            continue
+        if tree_imports.answer(folder.tree, module, home):
+            return True
+        if "__init__.py" not in folder.names:  # A package's tree has taken in its folders.
+            inner = (os.path.join(folder.path, n) for n in folder.names if n.isidentifier())
+            pending += (folder.at(path) for path in inner if not os.path.islink(path))
+    return False
 
 
 def _home(path: str, tree: str) -> str:

@@ -21,6 +21,8 @@ class Outcome:
     """The rules that ran and read all that they looked for, so that their silence counts."""
     is_generated: bool = False
     """The profile says so, and no rule ran."""
+    unprofiled: str = ""
+    """The file's package, if a rule did not run for want of a profile."""
 
     def to_json(self) -> list[Any]:
         findings = list(map(_row, self.findings))
@@ -31,14 +33,15 @@ class Outcome:
             self.digest,
             sorted(self.complete),
             self.is_generated,
+            self.unprofiled,
         ]
 
     @classmethod
     def from_json(cls, path: str, stored: list[Any]) -> "Outcome":
-        rows, notices, records, digest, complete, is_generated = stored
+        rows, notices, records, digest, complete, *rest = stored
         findings = tuple(_finding(path, *row) for row in rows)
         records = list(map(Record._make, records))
-        return cls(findings, tuple(notices), (), records, digest, frozenset(complete), is_generated)
+        return cls(findings, tuple(notices), (), records, digest, frozenset(complete), *rest)
 
 
 _FIELDS = [field.name for field in fields(Finding) if field.name not in ("path", "fix")]

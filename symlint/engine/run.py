@@ -20,6 +20,8 @@ Keep = Callable[[Sequence[Finding]], Sequence[Finding]]
 
 _BYTES_PER_WORKER = 5_000_000  # each worker parses the shared imports again
 _MOST_ROUNDS = 100
+_MOST_NAMED = 6
+NO_PROFILE = "No compiler profile applies to"
 
 
 class Survey(NamedTuple):
@@ -192,6 +194,8 @@ class _Run:
             for message in self._outcomes[path].failures
         ]
         notices = {notice for outcome in self._outcomes.values() for notice in outcome.notices}
+        if packages := {outcome.unprofiled for outcome in self._outcomes.values()} - {""}:
+            notices.add(_no_profile(packages))
         unchecked = sum(outcome.is_generated for outcome in self._outcomes.values())
         if generated := self._generated + unchecked:
             notices.add(f"passed over {generated:,} generated file{'s' * (generated > 1)}")
@@ -202,6 +206,18 @@ class _Run:
             notices=tuple(sorted(notices)),
             files=len(self._targets) + len(self._empty) - unchecked,
         )
+
+
+def _no_profile(packages: set[str]) -> str:
+    """Packages come before the files that are in none."""
+    names = [f"`{name}`" for name in sorted(packages, key=lambda name: ("." in name, name))]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1:,} more"]
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return (
+        f"{NO_PROFILE} {listed}, so the rules that need one did not run there. "
+        "Describe the compiler under [tool.symlint.profile]."
+    )
 
 
 def _size(path: str) -> int:

@@ -16,7 +16,7 @@ from symlint.profiles.profile import Profile, read_profile
 __all__ = ["Profile", "ProfileChoice"]
 
 _UNDER_EVERY_PROFILE = ("sympy", "libraries")
-_BUILT_IN = {"inductor": ("inductor", "aten")}
+_BUILT_IN = {"inductor": ("inductor", "aten"), "dace": ("dace",)}
 _BASES = ("auto", "none", *_BUILT_IN)
 
 
@@ -55,16 +55,15 @@ class ProfileChoice:
 
     def resolve(self, package: str, imports: Callable[[str], bool]) -> Profile:
         """The profile of a top-level package. `imports` tells whether it imports a module."""
-        base = self.base
-        if base == "auto":
-            fitting = (name for name in _BUILT_IN if _applies(name, package, imports))
-            base = next(fitting, "none")
-        return _combine(base, self.additions)
+        return _combine(self.base_for(package, imports), self.additions)
 
-
-def _applies(name: str, package: str, imports: Callable[[str], bool]) -> bool:
-    settings = _load(name)
-    return package in settings["packages"] or imports(settings["applies-to-importers-of"])
+    def base_for(self, package: str, imports: Callable[[str], bool]) -> str:
+        """A compiler gets its own profile, whichever others it imports."""
+        if self.base != "auto":
+            return self.base
+        own = (name for name in _BUILT_IN if package in _load(name)["packages"])
+        used = (name for name in _BUILT_IN if imports(_load(name)["applies-to-importers-of"]))
+        return next(own, None) or next(used, "none")
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symlint.errors import SymlintError
 from symlint.project.generated import is_generated
-from symlint.project.gitignore import GitIgnores, repository_root
+from symlint.project.gitignore import Git, IgnoreFiles, Listing, repository_root
 from symlint.project.lookup import Resolver
 from symlint.project.settings import Settings
 from symlint.workspace.folders import ENVIRONMENT_MARKS, is_foreign
@@ -27,13 +27,13 @@ class Discovery(NamedTuple):
 
 
 def discover(paths: Iterable[Path], resolver: Resolver) -> Discovery:
-    walker = Walker(resolver)
+    named = {given: str(absolute(given)) for given in paths}
+    walker = Walker(resolver, named.values())
     real_folder = cache(os.path.realpath)
     by_identity: dict[str, str] = {}
-    for given in paths:
+    for given, path in named.items():
         if not os.path.lexists(given):
             raise SymlintError(f"{given}: no such file or folder")
-        path = str(absolute(given))
         if resolver.overrides.force_exclude and walker.passes_over(path):
             continue
         if os.path.isdir(path):
@@ -59,8 +59,10 @@ def absolute(path: Path) -> Path:
 
 
 class Walker:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, named: Iterable[str]) -> None:
+        """`named` are the paths that will be walked or asked about."""
         self.generated: set[str] = set()
+        self._git = Git(named)
         self._resolver = resolver
         self._project_root = cache(self._find_project_root)
         self._ignores_in = cache(self._find_ignores)
@@ -69,7 +71,9 @@ class Walker:
 
     def walk(self, top: str) -> Iterator[tuple[str, bool]]:
         """Each Python file under a folder, and whether it is a link. No link is walked into."""
-        pending = [(top, self._ignores_in(top))]
+        listing = self._git.listing(top)
+        # Whoever names an ignored folder wants its files, of which git lists none.
+        pending = [(top, listing if listing and not listing.is_empty else self._ignores_in(top))]
         while pending:
             folder, ignores = pending.pop()
             try:
@@ -81,7 +85,8 @@ class Walker:
             if folder != top:
                 if not ENVIRONMENT_MARKS.isdisjoint(entries):
                     continue
-                ignores = ignores.inside(folder, entries)
+                own = self._git.listing(folder) if ".git" in entries else None
+                ignores = own or ignores.inside(folder, entries)
             settings = self._resolver.settings(folder, entries)
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
@@ -94,7 +99,10 @@ class Walker:
 
     def passes_over(self, path: str) -> bool:
         """Whether `--force-exclude` drops a path, as it is spelt or behind its links."""
-        return self._is_excluded(path) or self._leads_to_excluded(path) or self._is_missed(path)
+        if self._is_excluded(path) or self._leads_to_excluded(path):
+            return True
+        is_ignored = self._git.ignores(path)
+        return is_ignored or self._is_missed(path, is_ignored is None)
 
     def _leads_to_excluded(self, path: str) -> bool:
         """A fix is written through a link, so the link must not be a way around an exclusion."""
@@ -117,25 +125,32 @@ class Walker:
         exclusions = self._resolver.exclusions(settings)
         return any(globs.exclude(path, is_folder=is_folder) for globs in exclusions)
 
-    def _is_missed(self, path: str) -> bool:
+    def _is_missed(self, path: str, by_ignore_files: bool) -> bool:
         """Whether a walk from the project's root would miss this path."""
         folder = os.path.dirname(path)
-        if folder != self._project_root(folder) and self._passes_over_folder(folder):
+        if folder != self._project_root(folder) and self._passes_over_folder(
+            folder, by_ignore_files
+        ):
             return True
         is_folder = os.path.isdir(path)
         if is_folder and self._is_own_root(path):
             return False
         if is_folder and any(_has(path, name) for name in ENVIRONMENT_MARKS):
             return True
-        settings = self._settings(folder)
-        return self._skips(path, settings, self._ignores_in(folder), is_folder=is_folder)
+        ignores = self._ignores_in(folder) if by_ignore_files else IgnoreFiles()
+        return self._skips(path, self._settings(folder), ignores, is_folder=is_folder)
 
     def _is_own_root(self, folder: str) -> bool:
         """The project itself is never passed over, whatever it is called or lies in."""
         return folder == self._project_root(folder) and self._resolver.cwd.is_relative_to(folder)
 
     def _skips(
-        self, path: str, settings: Settings, ignores: GitIgnores, *, is_folder: bool = False
+        self,
+        path: str,
+        settings: Settings,
+        ignores: Listing | IgnoreFiles,
+        *,
+        is_folder: bool = False,
     ) -> bool:
         if ignores.ignore(path, is_folder=is_folder):
             return True
@@ -162,12 +177,12 @@ class Walker:
         except SymlintError:  # It is raised again if a file is checked under these settings.
             return Settings()
 
-    def _find_ignores(self, folder: str) -> GitIgnores:
+    def _find_ignores(self, folder: str) -> IgnoreFiles:
         if folder == self._project_root(folder):
-            return GitIgnores().inside(folder)
+            return IgnoreFiles().inside(folder)
         outer = self._ignores_in(os.path.dirname(folder))
         # Whoever names an ignored folder wants its files, which a `*` further up would hide.
-        return (GitIgnores() if outer.ignore(folder, is_folder=True) else outer).inside(folder)
+        return (IgnoreFiles() if outer.ignore(folder, is_folder=True) else outer).inside(folder)
 
 
 def _is_python(name: str, entry: os.DirEntry[str]) -> bool:

@@ -1,84 +1,121 @@
-"""What git ignores.
+"""What git ignores. Git is asked; where it cannot be, the ignore files are read."""
 
-A large project has hundreds of patterns, which a library would try one by one on each path. Here
-plain names are looked up, and the rest of a file's patterns are one regular expression.
-"""
-
+import contextlib
 import os
 import re
-from collections.abc import Container
-from functools import cached_property
+from collections.abc import Container, Iterable
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from symlint.project.globs import translate
+from symlint.source.interpreter import no_warnings
 
-_SPECIAL = re.compile(r"[*?\[\\]")
-_TRAILING_SPACES = re.compile(r"(?:(?<![\\ ])|(?<=\\ )) ++$")
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
-
-class _Patterns:
-    """Patterns by line number, for finding the last line that matches."""
-
-    def __init__(self, globs: dict[int, str]) -> None:
-        self._literals = {glob: line for line, glob in globs.items() if not _SPECIAL.search(glob)}
-        self._lines = [line for line in reversed(globs) if _SPECIAL.search(globs[line])]
-        regexes = (translate(globs[line], star_crosses_folders=False) for line in self._lines)
-        self._regex = re.compile("|".join(f"{regex}()" for regex in regexes), re.DOTALL)
-
-    def last_match(self, text: str) -> int:
-        match = self._regex.fullmatch(text)
-        by_glob = self._lines[match.lastindex - 1] if match and match.lastindex else -1
-        return max(self._literals.get(text, -1), by_glob)
+# A hook is given these for its own repository, and a submodule is another one.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 
-class IgnoreFile:
-    def __init__(self, folder: str, text: str) -> None:
-        self._prefix_length = len(os.path.join(folder, ""))
-        self._lines = [_TRAILING_SPACES.sub("", line) for line in re.split(r"\r?\n", text)]
+class Listing(NamedTuple):
+    """Git's answer on one folder: all that is tracked or not ignored."""
 
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True if the path is ignored, False if it is taken back, None if no line matches."""
-        names, paths = self._for_folders if is_folder else self._for_files
-        relative = path[self._prefix_length :].replace(os.sep, "/")
-        line = max(names.last_match(relative.rpartition("/")[2]), paths.last_match(relative))
-        return None if line < 0 else not self._lines[line].startswith("!")
+    prefix: str
+    """The folder, as the paths that are asked about spell it."""
+    within: str
+    """The same folder, as `kept` spells it."""
+    kept: Container[str]
 
-    @cached_property
-    def _for_files(self) -> tuple[_Patterns, _Patterns]:
-        return self._compile(for_folders=False)
+    @property
+    def is_empty(self) -> bool:
+        return self.within.rstrip("/") not in self.kept
 
-    @cached_property
-    def _for_folders(self) -> tuple[_Patterns, _Patterns]:
-        return self._compile(for_folders=True)
+    def inside(self, folder: str, names: Container[str]) -> "Listing | IgnoreFiles":
+        """A listing ends at another repository, which git could not be asked about."""
+        return IgnoreFiles().inside(folder, names) if ".git" in names else self
 
-    def _compile(self, *, for_folders: bool) -> tuple[_Patterns, _Patterns]:
-        names: dict[int, str] = {}
-        paths: dict[int, str] = {}
-        for number, line in enumerate(self._lines):
-            if line and not line.startswith("#") and (for_folders or not line.endswith("/")):
-                glob = line.removeprefix("!").removesuffix("/")
-                (paths if "/" in glob else names)[number] = glob.removeprefix("/")
-        return _Patterns(names), _Patterns(paths)
+    def ignore(self, path: str, *, is_folder: bool) -> bool:
+        return self.within + path[len(self.prefix) :].replace(os.sep, "/") not in self.kept
 
 
-class GitIgnores:
-    """The ignore files in force in one folder, innermost first."""
+class Git:
+    """Asks each repository once, about no more than the folder around the named paths."""
 
-    def __init__(self, files: tuple[IgnoreFile, ...] = ()) -> None:
-        self._files = files
+    def __init__(self, named: Iterable[str]) -> None:
+        self._real = cache(os.path.realpath)
+        self._root = cache(lambda folder: repository_root(Path(folder)))
+        self._kept = cache(_kept_under)
+        self._scopes: dict[Path, str] = {}
+        for folder in {path if os.path.isdir(path) else os.path.dirname(path) for path in named}:
+            if root := self._root(real := self._real(folder)):
+                self._scopes[root] = os.path.commonpath([self._scopes.get(root, real), real])
 
-    def inside(self, folder: str, names: Container[str] = (".git", ".gitignore")) -> "GitIgnores":
+    def ignores(self, path: str) -> bool | None:
+        """None where git has no answer, as for a file that is yet to be saved."""
+        is_folder = os.path.isdir(path)
+        folder = path if is_folder else os.path.dirname(path)
+        if not (listing := os.path.lexists(path) and self.listing(folder)):
+            return None
+        return listing.is_empty if is_folder else listing.ignore(path, is_folder=False)
+
+    def listing(self, folder: str) -> Listing | None:
+        """None outside a repository, and where git is missing or refuses."""
+        real = self._real(folder)
+        if not (root := self._root(real)):
+            return None
+        scope = self._scopes.get(root, str(root))
+        if not Path(real).is_relative_to(scope):
+            scope = real
+        if (kept := self._kept(scope, root)) is None:
+            return None
+        within = os.path.join(real, "")[len(os.path.join(scope, "")) :].replace(os.sep, "/")
+        return Listing(os.path.join(folder, ""), within, kept)
+
+
+def _kept_under(folder: str, root: Path) -> set[str] | None:
+    """The files, and the folders that hold one, by their path from `folder`."""
+    import subprocess
+
+    # The repository's own settings may name a monitor, which is a program.
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z"]
+    command += ["--cached", "--others", "--exclude-standard"]
+    environment = {key: os.environ[key] for key in os.environ if key not in _OF_ONE_REPOSITORY}
+    environment["GIT_CEILING_DIRECTORIES"] = str(root.parent)
+    try:
+        output = subprocess.check_output(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    kept = set(os.fsdecode(output).split("\0")[:-1])
+    folders = kept
+    while folders := {name.rpartition("/")[0] for name in folders} - kept:
+        kept |= folders
+    return kept
+
+
+class IgnoreFiles(NamedTuple):
+    """The ignore files in force in one folder, innermost first, each with its own folder."""
+
+    files: "tuple[tuple[str, GitIgnoreSpec], ...]" = ()
+
+    def inside(self, folder: str, names: Container[str] = (".git", ".gitignore")) -> "IgnoreFiles":
         """Those in force one folder further down. `names` is what that folder may hold."""
-        files = self._files
+        files = self.files
         if ".git" in names and os.path.exists(os.path.join(folder, ".git")):
             files = _read(folder, ".git/info/exclude")
         if ".gitignore" in names:
             files = _read(folder, ".gitignore") + files
-        return self if files is self._files else GitIgnores(files)
+        return self if files is self.files else IgnoreFiles(files)
 
     def ignore(self, path: str, *, is_folder: bool) -> bool:
-        for file in self._files:
-            if (verdict := file.verdict(path, is_folder)) is not None:
+        for prefix, patterns in self.files:
+            verdict = patterns.check_file(path[len(prefix) :] + "/" * is_folder).include
+            if verdict is not None:
                 return verdict
         return False
 
@@ -87,9 +124,16 @@ def repository_root(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
 
 
-def _read(folder: str, name: str) -> tuple[IgnoreFile, ...]:
+def _read(folder: str, name: str) -> "tuple[tuple[str, GitIgnoreSpec], ...]":
     try:
         text = Path(folder, name).read_bytes().decode("utf-8-sig", "surrogateescape")
     except OSError:
         return ()
-    return (IgnoreFile(folder, text),)
+    from pathspec import GitIgnoreSpec
+
+    patterns: list[Any] = []
+    for line in text.splitlines():
+        # To git a malformed line matches nothing.
+        with contextlib.suppress(ValueError, re.error), no_warnings():
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return ((os.path.join(folder, ""), GitIgnoreSpec(patterns)),)

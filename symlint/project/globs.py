@@ -1,4 +1,4 @@
-"""Glob patterns, in the dialects of settings files and of .gitignore."""
+"""Glob patterns, as settings files and flags write them."""
 
 import os
 import re
@@ -23,9 +23,8 @@ _ANY_NAME = "\0" * 255
 """No file has this name, so only a pattern for all of them matches it."""
 
 
-def translate(glob: str, *, star_crosses_folders: bool) -> str:
+def _translate(glob: str) -> str:
     """A regular expression, without capturing groups, for paths that are written with `/`."""
-    any_character = "." if star_crosses_folders else "[^/]"
     parts: list[str] = []
     star = None
     for match in _TOKEN.finditer(glob):
@@ -39,11 +38,11 @@ def translate(glob: str, *, star_crosses_folders: bool) -> str:
         elif token.startswith("*"):
             # The first match of what lies between two stars will do. Trying all is exponential.
             if star is not None:
-                parts[star:] = [f"(?>{any_character}*?{''.join(parts[star + 1 :])})"]
+                parts[star:] = [f"(?>.*?{''.join(parts[star + 1 :])})"]
             star = len(parts)
-            parts += [f"{any_character}*", token.lstrip("*")]
+            parts += [".*", token.lstrip("*")]
         elif token == "?":
-            parts.append(any_character)
+            parts.append(".")
         elif token.startswith("[") and len(token) > 2:
             parts.append(_character_set(token[1:-1]))
         else:
@@ -74,7 +73,7 @@ class Globs:
                 if "/" in pattern.rstrip("/"):
                     paths.append(_anchored(pattern, root))
                 else:
-                    names.append(translate(pattern.rstrip("/"), star_crosses_folders=True))
+                    names.append(_translate(pattern.rstrip("/")))
         self._names = re.compile("|".join(names) or _NOTHING, re.DOTALL)
         self._paths = re.compile("|".join(paths) or _NOTHING, re.DOTALL)
 
@@ -120,11 +119,11 @@ def split_globs(values: Iterable[str]) -> tuple[str, ...]:
 def _anchored(pattern: str, root: Path) -> str:
     relative = Path(os.path.normpath(pattern)).as_posix()
     if os.path.isabs(relative):
-        return translate(relative, star_crosses_folders=True)
+        return _translate(relative)
     while relative.startswith("../"):
         relative, root = relative.removeprefix("../"), root.parent
     prefix = re.escape(root.as_posix().rstrip("/") + "/")
-    return prefix + translate(relative, star_crosses_folders=True)
+    return prefix + _translate(relative)
 
 
 def _expand_braces(pattern: str) -> list[str]:

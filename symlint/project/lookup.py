@@ -34,6 +34,7 @@ class Overrides:
     exclude: tuple[str, ...] = ()
     force_exclude: bool = False
     search_path: tuple[Path, ...] = ()
+    python: Path | None = None
     baseline: Path | None = None
     no_baseline: bool = False
 
@@ -48,12 +49,17 @@ class _Surroundings(NamedTuple):
 class Resolver:
     """Lives for one run, and answers once per folder so that a file costs next to nothing."""
 
-    def __init__(self, overrides: Overrides) -> None:
+    def __init__(self, overrides: Overrides, cwd: Path | None = None) -> None:
         overrides.selection.validate("--")
         self.overrides = overrides
-        self.cwd = Path.cwd()
+        self.cwd = cwd or Path.cwd()
         self._exclude = Exclusions(overrides.exclude, self.cwd) if overrides.exclude else None
         self._search_path = existing_folders(overrides.search_path, self.cwd, "--search-path")
+        self._python = (
+            environments.chosen_environment(overrides.python, self.cwd, "--python")
+            if overrides.python
+            else ()
+        )
         self._baseline = overrides.baseline and anchor(overrides.baseline, self.cwd)
         self._defaults = Settings()
         self._everywhere = self._settings_for_every_file()
@@ -126,11 +132,14 @@ class Resolver:
             roots = (settings.file.parent, settings.file.parent / "src")
             search_path += tuple(filter(os.path.isdir, roots))
             environment += environments.environments_in(settings.file.parent)
+        chosen = self._python or settings.environment()
         return Analysis(
             rules=rules - ignored,
             profile=settings.profile,
             search_path=tuple(dict.fromkeys(search_path)),
-            environments=tuple(dict.fromkeys(self._active + environment + self._fallback)),
+            environments=tuple(
+                dict.fromkeys(chosen or self._active + environment + self._fallback)
+            ),
         )
 
     @cached_property

@@ -11,6 +11,7 @@ from symlint.catalogue.selection import Selection, matching_codes, split_commas
 from symlint.errors import SymlintError, nearest
 from symlint.profiles import ProfileChoice
 from symlint.project.documents import read_document, require_utf8
+from symlint.project.environments import chosen_environment
 from symlint.project.globs import Exclusions, Globs
 
 SETTINGS_FILES = ("symlint.toml", "pyproject.toml")
@@ -21,6 +22,7 @@ KEYS = (
     "exclude",
     "per-file-ignores",
     "search-path",
+    "python",
     "baseline",
     "profile",
 )
@@ -49,8 +51,15 @@ class Settings:
     exclude: Exclusions | None = None
     per_file_ignores: tuple[PerFileIgnore, ...] = ()
     search_path: tuple[Path, ...] = ()
+    python: str | None = None
     baseline: Path | None = None
     profile: ProfileChoice = field(default_factory=ProfileChoice)
+
+    def environment(self) -> tuple[Path, ...]:
+        """That of `python`. It is looked for late, so that `--python` can stand in for it."""
+        if self.python is None or self.root is None:
+            return ()
+        return chosen_environment(self.python, self.root, f"{self.file}: python")
 
     def ignored_in(self, path: str) -> frozenset[str]:
         entries = (each for each in self.per_file_ignores if each.globs.cover(path) != each.negated)
@@ -128,6 +137,7 @@ class _Table:
         selection.validate(f"{self._file}: ")
         search_path = self._strings("search-path", self._table.get("search-path", []), "../pytorch")
         exclude = self._strings("exclude", self._table.get("exclude", []), "legacy")
+        baseline = self._string("baseline", "symlint-baseline.json")
         return Settings(
             file=self._file,
             root=self._root,
@@ -135,7 +145,8 @@ class _Table:
             exclude=Exclusions(exclude, self._root) if exclude else None,
             per_file_ignores=self._per_file_ignores(),
             search_path=existing_folders(search_path, self._root, f"{self._file}: search-path"),
-            baseline=self._baseline(),
+            python=self._string("python", ".venv"),
+            baseline=None if baseline is None else anchor(baseline, self._root),
             profile=self._profile(),
         )
 
@@ -156,13 +167,11 @@ class _Table:
             entries.append(PerFileIgnore(globs, glob.startswith("!"), codes))
         return tuple(entries)
 
-    def _baseline(self) -> Path | None:
-        value = self._table.get("baseline")
-        if value is None:
-            return None
-        if not isinstance(value, str):
-            raise self._wrong_type("baseline", value, 'a string, such as "symlint-baseline.json"')
-        return anchor(value, self._root)
+    def _string(self, key: str, example: str) -> str | None:
+        value = self._table.get(key)
+        if value is not None and not isinstance(value, str):
+            raise self._wrong_type(key, value, f'a string, such as "{example}"')
+        return value
 
     def _profile(self) -> ProfileChoice:
         if "profile" not in self._table:

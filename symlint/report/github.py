@@ -1,6 +1,7 @@
 """GitHub Actions: annotations, and a job summary with those that its limit cuts off."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
@@ -16,7 +17,7 @@ _MARKUP = re.compile(r"[!#$&*:<>@\[\\\]_`|~]|\.(?=\w)")
 def render(result: Result, view: View) -> str:
     lines = [_annotation(finding, view) for finding in result.findings]
     for failure in result.failures:
-        properties = {"title": "symlint failed", "file": printable(view.name(failure.path))}
+        properties = {"title": "symlint failed", "file": _file(view.name(failure.path))}
         message = f"{view.label(failure.path)}: {prose(failure.message)}"
         lines.append(_command("error", properties, message))
     return "".join(lines)
@@ -26,7 +27,7 @@ def _annotation(finding: Finding, view: View) -> str:
     span = finding.span
     properties: dict[str, object] = {
         "title": f"symlint {finding.code} ({finding.rule})",
-        "file": printable(view.name(finding.path)),
+        "file": _file(view.name(finding.path)),
         "line": span.line,
         "endLine": span.end_line,
     }
@@ -35,6 +36,17 @@ def _annotation(finding: Finding, view: View) -> str:
     # The log shows the message alone, so it repeats the location.
     message = f"{view.location(finding)}: {finding.code} {explained(finding)}"
     return _command(finding.severity, properties, message)
+
+
+def _file(name: str) -> str:
+    """GitHub finds a file by its exact name, so only a name that could do harm is spelt out."""
+    is_plain = all(each.isprintable() or _is_harmless(each) for each in name) and "##" not in name
+    return name if is_plain else printable(name)
+
+
+def _is_harmless(character: str) -> bool:
+    """Wide and no-break spaces, joiners, and characters newer than this Python."""
+    return unicodedata.category(character) in ("Zs", "Co", "Cn") or character in "\t\u200c\u200d"
 
 
 def _command(level: str, properties: Mapping[str, object], message: str) -> str:

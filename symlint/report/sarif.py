@@ -60,7 +60,8 @@ def _result(finding: Finding, view: View, fingerprint: str) -> dict[str, object]
         "level": finding.severity,
         "message": _message(explained(finding)),
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        # GitHub's upload step adds the one key that it reads, and warns if that is already there.
+        "partialFingerprints": {"symlint/v1": fingerprint},
     }
     if finding.fix and finding.fix.edits:
         result["fixes"] = [_fix(finding.fix, finding.help, artifact)]

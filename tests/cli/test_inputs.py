@@ -82,3 +82,24 @@ def test_an_earlier_report_and_a_device_are_written(project):
     assert project.run("--output-format=json", "-o", "report.json").status == 1
     assert "SYM101" in project.read("report.json")
     assert "SYM101" in project.shell(*COMMAND, "-o", "/dev/stdout").stdout
+
+
+def test_a_pipe_is_read_once_and_never_rewritten(project):
+    def run(flags):
+        words = f"symlint --config symlint.toml {flags} <(cat mini/a.py)"
+        return project.shell("bash", "-c", words)
+
+    project.write("mini/a.py")
+    assert ":7:12: SYM101" in run("--output-format=concise").stdout
+    assert "+    return FloorDiv(size, 2)" in run("--diff").stdout
+    assert "is a pipe, which cannot be rewritten" in run("--fix").stderr
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_merge_conflict_is_named_where_it_starts(project, newline):
+    lines = ["x = (", "<<<<<<< HEAD", "1)", "=======", "2)", ">>>>>>> topic", ""]
+    project.write("mini/a.py", newline.join(lines))
+    project.write("mini/b.py", newline.join(["'''Title", "=======", "'''", "def ("]))
+    project.write("mini/c.py", "'''" + newline.join(lines) + "'''")
+    found = [(f["line"], "merge conflict" in f["message"]) for f in project.findings()]
+    assert found == [(2, True), (4, False)]

@@ -21,6 +21,24 @@ def test_the_summary_holds_what_the_annotation_limit_cuts_off(project, monkeypat
     assert project.read("summary.md").count("| SYM102 raw-mod |") == 60
 
 
+@pytest.mark.parametrize("name", ["a\u3000b", "a\xa0b", "a\tb", "👩\u200d💻"])
+def test_an_annotation_has_the_files_exact_name(project, name):
+    project.write(f"mini/{name}.py")
+    assert f",file=mini/{name}.py," in project.run("--output-format=github").out
+
+
+def test_paths_start_at_the_repository_wherever_it_was_checked_out(project, monkeypatch):
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(project.root))
+    project.write("main/.git/HEAD", "")
+    project.write("main/module/.git", "")
+    project.write("main/a.py")
+    assert ",file=a.py," in project.run("--output-format=github", "main").out
+    assert '"uri": "a.py"' in project.run("--output-format=sarif", "main").out
+    project.write("main/module/b.py")
+    run = project.run("--output-format=github", cwd=project.root / "main")
+    assert ",file=module/b.py," in run.out
+
+
 @pytest.mark.tools
 def test_our_workflows_and_the_documented_ones_pass_actionlint(project):
     shutil.copytree(REPOSITORY / ".github", project.root / ".github")
@@ -96,9 +114,14 @@ def test_the_actions_shell_steps(project, tmp_path):
     assert (tmp_path / "summary.md").read_text().count("| SYM101 raw-floordiv |") == 1
     assert len(json.loads(project.read("out/a.sarif"))["runs"][0]["results"]) == 1
 
-    run = action.step(1, paths="clean.py ops.py\na b.py\n", working_directory="mini")
+    paths = "clean.py ops.py\na b.py\n"
+    run = action.step(1, paths=paths, working_directory="mini", sarif_file="b.sarif")
+    assert project.read("b.sarif") == project.read("out/a.sarif")
     assert "file=mini/a b.py," in run.stdout
     assert "Checked 3 files" in run.stderr
+    run = action.step(1, paths=" \n", sarif_file=str(tmp_path / "c.sarif"))
+    assert (run.returncode, run.stdout) == (0, "")
+    assert json.loads((tmp_path / "c.sarif").read_text())["runs"][0]["results"] == []
     assert action.step(1, paths="mini/clean.py").returncode == 0
     assert action.step(1, args="--ignore SYM102\n--ignore SYM101").returncode == 0
     assert action.step(1, args="--select NONE").returncode == 2

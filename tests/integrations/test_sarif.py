@@ -59,10 +59,11 @@ def test_fingerprints_are_distinct_and_outlive_moved_lines(project):
     def fingerprints(text):
         project.write("mini/a.py", text)
         results = log_of(project)["runs"][0]["results"]
-        return {result["partialFingerprints"]["primaryLocationLineHash"] for result in results}
+        return {result["partialFingerprints"]["symlint/v1"] for result in results}
 
     twice = BUGGY.replace("size // 2", "size // 2, size // 2")
     assert len(fingerprints(twice)) == 2
+    assert "primaryLocationLineHash" not in json.dumps(log_of(project))
     assert fingerprints(twice) == fingerprints("\n\n" + twice)
 
 

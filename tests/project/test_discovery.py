@@ -1,5 +1,4 @@
 import os
-import random
 
 import pytest
 
@@ -101,32 +100,6 @@ def test_an_empty_argument_file_checks_nothing(project):
 def test_a_source_file_may_start_with_an_at_sign(project):
     project.write("@a.py")
     assert project.files("@a.py") == {"@a.py"}
-
-
-def test_gitignore_agrees_with_git(project):
-    rng = random.Random(4)
-    folders = ["", "a/", "b/", "a/a/", "a/b/", "a/b/c d/", "b/ab/"]
-    for folder in folders:
-        for name in ("a.py", "ab.py", "b1.py", "#c.py", "!d.py"):
-            project.write(folder + name, "")
-    project.shell("git", "init", "-q", check=True)
-    parts = ["a", "b", "*", "**", "a*", "*.py", "a.py", "?b.py", "[ab]*", "[!a]*.py", "c\\ d"]
-    parts += ["b[[:digit:]].py", "\\#c.py", "#c.py", "\\!d.py", "[b-a]*", "[]a].py"]
-
-    def pattern():
-        body = "/".join(rng.choices(parts, k=rng.choice([1, 1, 2, 3])))
-        return rng.choice(["", "", "!", "/", "!/"]) + body + rng.choice(["", "", "/", "  ", "\r"])
-
-    sizes = set()
-    for _ in range(150):
-        texts = {name: "\n".join(pattern() for _ in range(4)) + "\n" for name in ("", "a/")}
-        for folder, text in texts.items():
-            project.write(f"{folder}.gitignore", text)
-        listed = project.shell("git", "ls-files", "-oz", "--exclude-standard", check=True).stdout
-        expected = {n for n in listed.split("\0") if n.endswith(".py") and n[:5] != "mini/"}
-        assert project.files() == expected, texts
-        sizes.add(len(expected))
-    assert len(sizes) > 10
 
 
 def test_forced_exclusion_never_drops_the_project_itself(project):
