@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path
@@ -15,15 +16,16 @@ if TYPE_CHECKING:
 
 # A hook is given these for its own repository, and a submodule is another one.
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+_MOST_PATHS = 50  # Git tries each on every tracked file.
 
 
 class Listing(NamedTuple):
-    """Git's answer on one folder: all that is tracked or not ignored."""
+    """Git's answer on one path: all in it that is tracked or not ignored."""
 
     prefix: str
-    """The folder, as the paths that are asked about spell it."""
+    """The path, as those that are asked about spell it."""
     within: str
-    """The same folder, as `kept` spells it."""
+    """The same path, as `kept` spells it."""
     kept: Container[str]
 
     @property
@@ -39,52 +41,54 @@ class Listing(NamedTuple):
 
 
 class Git:
-    """Asks each repository once, about no more than the folder around the named paths."""
+    """Asks each repository once, and only about the named paths, as a large one is slow to list."""
 
     def __init__(self, named: Iterable[str]) -> None:
         self._real = cache(os.path.realpath)
         self._root = cache(lambda folder: repository_root(Path(folder)))
-        self._kept = cache(_kept_under)
-        self._scopes: dict[Path, str] = {}
-        for folder in {path if os.path.isdir(path) else os.path.dirname(path) for path in named}:
-            if root := self._root(real := self._real(folder)):
-                self._scopes[root] = os.path.commonpath([self._scopes.get(root, real), real])
+        self._kept = cache(_kept_among)
+        groups = defaultdict(set)
+        for root, real in map(self._placed, named):
+            groups[root].add(real)
+        self._named = {root: frozenset(paths) for root, paths in groups.items()}
 
     def ignores(self, path: str) -> bool | None:
         """None where git has no answer, as for a file that is yet to be saved."""
-        is_folder = os.path.isdir(path)
-        folder = path if is_folder else os.path.dirname(path)
-        if not (listing := os.path.lexists(path) and self.listing(folder)):
-            return None
-        return listing.is_empty if is_folder else listing.ignore(path, is_folder=False)
+        listing = self.listing(path) if os.path.lexists(path) else None
+        return listing and listing.is_empty
 
-    def listing(self, folder: str) -> Listing | None:
+    def listing(self, path: str) -> Listing | None:
         """None outside a repository, and where git is missing or refuses."""
+        root, real = self._placed(path)
+        if root is None:
+            return None
+        named = self._named.get(root, frozenset())
+        if (kept := self._kept(root, named if real in named else frozenset([real]))) is None:
+            return None
+        within = os.path.join(real, "")[len(os.path.join(root, "")) :].replace(os.sep, "/")
+        return Listing(os.path.join(path, ""), within, kept)
+
+    def _placed(self, path: str) -> tuple[Path | None, str]:
+        """Its repository, and its path as git knows it, to which a link to a file is a file."""
+        folder, name = (path, "") if os.path.isdir(path) else os.path.split(path)
         real = self._real(folder)
-        if not (root := self._root(real)):
-            return None
-        scope = self._scopes.get(root, str(root))
-        if not Path(real).is_relative_to(scope):
-            scope = real
-        if (kept := self._kept(scope, root)) is None:
-            return None
-        within = os.path.join(real, "")[len(os.path.join(scope, "")) :].replace(os.sep, "/")
-        return Listing(os.path.join(folder, ""), within, kept)
+        return self._root(real), os.path.join(real, name) if name else real
 
 
-def _kept_under(folder: str, root: Path) -> set[str] | None:
-    """The files, and the folders that hold one, by their path from `folder`."""
+def _kept_among(root: Path, paths: frozenset[str]) -> set[str] | None:
+    """The files, and the folders that hold one, by their path from the root."""
     import subprocess
 
     # The repository's own settings may name a monitor, which is a program.
-    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z"]
-    command += ["--cached", "--others", "--exclude-standard"]
+    command = ["git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files", "-z"]
+    command += ["--cached", "--others", "--exclude-standard", "--"]
+    command += paths if len(paths) <= _MOST_PATHS else [os.path.commonpath(list(paths))]
     environment = {key: os.environ[key] for key in os.environ if key not in _OF_ONE_REPOSITORY}
     environment["GIT_CEILING_DIRECTORIES"] = str(root.parent)
     try:
         output = subprocess.check_output(
             command,
-            cwd=folder,
+            cwd=root,
             env=environment,
             stdin=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
