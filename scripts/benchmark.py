@@ -1,6 +1,6 @@
 """Measures symlint against the time that Python takes to parse the same files. For Linux.
 
-    python scripts/benchmark.py [--repeat N] [inductor] [peers] [torch] [scaling]
+    python scripts/benchmark.py [--repeat N] [inductor] [server] [peers] [torch] [scaling]
 
 ty, mypy and Fixit are measured if they are on the PATH. `pip install ".[benchmark]"` brings the
 first two. Fixit 2.2 needs an older click, and so an environment of its own; 2.1 runs no rule here.
@@ -8,7 +8,9 @@ first two. Fixit 2.2 needs an older click, and so an environment of its own; 2.1
 
 import argparse
 import functools
+import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -20,6 +22,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from editor import Editor, summaries_of_json
 from releases import release_sources
 
 SYMLINT = [sys.executable, "-m", "symlint"]
@@ -55,6 +58,12 @@ def resident_megabytes(pid: int) -> float:
         return 0
     children = sum(resident_megabytes(int(child)) for child in " ".join(lists).split())
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + children
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a running process and of its children that have ended."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(command: Sequence[str], folder: Path) -> Cost:
@@ -122,6 +131,52 @@ def inductor(table: Table, scratch: Path) -> None:
     table.row("Inductor, unchanged", lambda: measure([*SYMLINT, INDUCTOR], scratch), unit)
     table.row("Inductor, after an edit to sizevars.py", lambda: edited(INDUCTOR), unit)
     table.row("sizevars.py alone, after an edit", lambda: edited(SIZEVARS), unit)
+
+
+def server(table: Table, scratch: Path) -> None:
+    shutil.copytree(release_sources("2.11.0") / "torch", scratch / "torch")
+    # A maintainer's checkout is a repository, so each round asks git what is ignored.
+    for command in (["init", "-q"], ["add", "."]):
+        subprocess.run(["git", *command], cwd=scratch, check=True)
+    unit = "F", lambda: parse_time(scratch / INDUCTOR)
+    rng, folder = random.Random(0), scratch / INDUCTOR
+
+    def edited(path: Path) -> Cost:
+        """From the keystroke until the findings arrive. One function gains a statement."""
+        lines = editor.texts.get(path, path.read_text()).split("\n")
+        at = rng.choice([n for n, line in enumerate(lines) if line.lstrip().startswith("return ")])
+        statement = rng.choice([f"_ = {at}", "_ = sympy.Symbol('n') // 2", "pass  # é"])
+        lines.insert(at, lines[at][: lines[at].index("return ")] + statement)
+        pid, start = editor.process.pid, time.perf_counter()
+        before = cpu_seconds(pid)
+        editor.check(path, "\n".join(lines))
+        wall = time.perf_counter() - start
+        return Cost(cpu_seconds(pid) - before, wall, resident_megabytes(pid))
+
+    with Editor(scratch) as editor:
+        editor.initialize()
+        for name in ("sizevars.py", "lowering.py"):
+            run = functools.partial(edited, folder / name)
+            table.row(f"Server, on opening {name}", run, unit, 1)
+            table.row(f"Server, after an edit to {name}", run, unit)
+
+        names = ["ir.py", "scheduler.py", "utils.py", "graph.py", "select_algorithm.py"]
+        names += ["codegen/triton.py", "codegen/simd.py", "kernel/flex/flex_attention.py"]
+        paths = [*editor.texts, *(folder / name for name in names)]
+        costs = [edited(rng.choice(paths)) for _ in range(500)]
+        peak = Path(f"/proc/{editor.process.pid}/status").read_text().partition("VmHWM:")[2]
+        cost = Cost(*map(sum, zip(*costs, strict=True)))
+        cost = cost._replace(megabytes=int(peak.split()[0]) * 1024 / 1e6)
+        table.row(f"Server, 500 edits in {len(paths)} open files", lambda: cost, repeat=1)
+
+        shown = {p: editor.summaries(p, editor.check(p, editor.texts[p])) for p in paths}
+    for path, text in editor.texts.items():
+        path.write_text(text)
+    command = [*SYMLINT, "--no-cache", "--exit-zero", "--output-format=json", *paths]
+    findings = json.loads(subprocess.run(command, cwd=scratch, capture_output=True).stdout)
+    if shown != {path: summaries_of_json(findings, scratch, path) for path in paths}:
+        raise SystemExit("the server's findings are not the command line's")
+    print(f"| Its {len(findings)} findings then equal the command line's | | | | | |")
 
 
 def peers(table: Table, scratch: Path) -> None:
@@ -195,7 +250,7 @@ def scaling(table: Table, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (inductor, peers, torch, scaling)}
+    parts = {part.__name__: part for part in (inductor, server, peers, torch, scaling)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--repeat", type=int, default=5)

@@ -29,10 +29,7 @@ jobs:
           path: ~/.cache/symlint-sources
           key: torch-sources-${{ hashFiles('tests/**/*.py') }}
           restore-keys: torch-sources-
-      - name: Install actionlint
-        run: |
-          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-          echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      - uses: mamba-org/setup-micromamba@v2 # for actionlint and Neovim
       - run: .ci/run
 
   newer-pythons:

@@ -23,6 +23,7 @@ from symlint.workspace.files import Workspace, digest_of
 
 _Shelf = dict[str, list[Any]]
 """For each path, its outcome or its share of an index, as JSON."""
+Shelves = dict[tuple[str, str], _Shelf]
 
 
 @functools.cache
@@ -53,16 +54,19 @@ def _settings_key(analysis: Analysis) -> str:
 class Cache:
     """With no folder it lives in memory, where the rounds of a fix still need it."""
 
-    def __init__(self, folder: Path | None, workspace: Workspace) -> None:
+    def __init__(
+        self, folder: Path | None, workspace: Workspace, shelves: Shelves | None = None
+    ) -> None:
+        """`shelves` holds what an earlier cache in memory has found."""
         self._folder = folder
-        self._workspace = workspace
-        self._shelves: dict[tuple[str, str], _Shelf] = {}
+        self.workspace = workspace
+        self._shelves = {} if shelves is None else shelves
         self._changed: set[tuple[str, str]] = set()
         workspace.summaries_of = self._summaries_of
 
     def _key(self, path: str, analysis: Analysis) -> tuple[str, str]:
         # A new `__init__.py` can change a module's dotted name, and so its findings.
-        return self._workspace.locate(path).tree or "", _settings_key(analysis)
+        return self.workspace.locate(path).tree or "", _settings_key(analysis)
 
     def _shelf(self, key: tuple[str, str]) -> _Shelf:
         if key not in self._shelves:
@@ -76,9 +80,9 @@ class Cache:
     def get(self, path: str, analysis: Analysis) -> Outcome | None:
         stored = self._shelf(self._key(path, analysis)).get(path)
         outcome = stored and Outcome.from_json(path, stored)
-        if not outcome or outcome.digest != self._workspace.digest(path):
+        if not outcome or outcome.digest != self.workspace.digest(path):
             return None
-        records = revalidated(self._workspace, outcome.records or [])
+        records = revalidated(self.workspace, outcome.records or [])
         if records is None:
             return None
         if records != outcome.records:
@@ -105,7 +109,7 @@ class Cache:
         return {}
 
     def save(self) -> None:
-        if self._folder is None or not self._changed or self._workspace.has_changed_on_disk:
+        if self._folder is None or not self._changed or self.workspace.has_changed_on_disk:
             return
         from symlint.source.write import replace_atomically
 

@@ -34,9 +34,18 @@ def check(targets: Sequence[Target], execution: Execution) -> Result:
     return survey(targets, execution).result
 
 
-def survey(targets: Sequence[Target], execution: Execution, *, generated: int = 0) -> Survey:
-    """`generated` counts the files that the caller has already passed over as such."""
-    return run_deep(lambda: _Run(targets, execution, None, generated).survey())
+def survey(
+    targets: Sequence[Target],
+    execution: Execution,
+    *,
+    generated: int = 0,
+    cache: Cache | None = None,
+) -> Survey:
+    """`generated` counts the files that the caller has already passed over as such.
+
+    `cache` is a session's, for the same contents as the execution's.
+    """
+    return run_deep(lambda: _Run(targets, execution, None, generated, cache).survey())
 
 
 def fix(
@@ -47,21 +56,28 @@ def fix(
     keep: Keep | None = None,
     only: Iterable[Finding] | None = None,
     generated: int = 0,
+    cache: Cache | None = None,
 ) -> Result:
     """`keep` picks, from one file's findings, those that are fixed and reported."""
-    return run_deep(lambda: _Run(targets, execution, keep, generated).fix(unsafe, only))
+    return run_deep(lambda: _Run(targets, execution, keep, generated, cache).fix(unsafe, only))
 
 
 class _Run:
     def __init__(
-        self, targets: Sequence[Target], execution: Execution, keep: Keep | None, generated: int
+        self,
+        targets: Sequence[Target],
+        execution: Execution,
+        keep: Keep | None,
+        generated: int,
+        cache: Cache | None,
     ) -> None:
         self._generated = generated
         self._execution = execution
         self._keep = keep
         self._choice: Choice | None = None
-        self._workspace = Workspace({str(path): data for path, data in execution.contents.items()})
-        self._cache = Cache(execution.cache_dir, self._workspace)
+        contents = {str(path): data for path, data in execution.contents.items()}
+        self._cache = cache or Cache(execution.cache_dir, Workspace(contents))
+        self._workspace = self._cache.workspace
         self._targets: dict[str, Target] = {}
         """By real path. A file reached twice goes by the name that is not a link, if it has one."""
         self._empty: list[Target] = []

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symlint.engine.job import Execution, Target
 from symlint.findings import Finding, Result
@@ -14,6 +15,9 @@ from symlint.project.causes import one_for_each_cause
 from symlint.project.discovery import Discovery
 from symlint.project.lookup import Resolver
 from symlint.suppressions.protection import rewritten_by, without_fix
+
+if TYPE_CHECKING:
+    from symlint.engine.cache import Cache
 
 
 class BaselineFilter:
@@ -41,10 +45,17 @@ def _sparing(finding: Finding, listed: list[Finding]) -> Finding:
 
 
 class Plan:
-    def __init__(self, found: Discovery, resolver: Resolver, execution: Execution) -> None:
+    def __init__(
+        self,
+        found: Discovery,
+        resolver: Resolver,
+        execution: Execution,
+        session_cache: "Cache | None" = None,
+    ) -> None:
         self.targets = [Target(file, resolver.analysis(file)) for file in found.files]
         self._generated = found.generated
         self._execution = execution
+        self._cache = session_cache
         self.checks: list[Check] = []
         """From the last `check`, before any baseline."""
         load = cache(load_baseline)
@@ -58,7 +69,9 @@ class Plan:
         """With a finding for every call of a helper, since each needs its own ignore comment."""
         from symlint.engine import run
 
-        result, complete = run.survey(self.targets, self._execution, generated=self._generated)
+        result, complete = run.survey(
+            self.targets, self._execution, generated=self._generated, cache=self._cache
+        )
         found = by_file(result.findings)
         self.checks = [
             Check(path, found.get(path, ()), analysis.rules, complete.get(path, frozenset()))
@@ -78,6 +91,7 @@ class Plan:
             keep=keep,
             only=only,
             generated=self._generated,
+            cache=self._cache,
         )
         return one_for_each_cause(result)
 

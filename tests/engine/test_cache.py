@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import harness
+from mutations import Mutations
 from symlint.engine import cache, checker
 from symlint.workspace import files as workspace
 from symlint.workspace import tree_index
@@ -310,71 +311,13 @@ def test_a_cached_run_of_every_rule_imports_no_libcst(project):
     assert ("libcst" in cold.stderr, "libcst" in warm.stderr) == (True, False)
 
 
-# Each file is a list of slots, and an edit picks another variant for one slot.
-SLOTS = {
-    "__init__.py": [["", "from .base import Base as Root", "from .other import Other as Root"]],
-    "base.py": [
-        ["import sympy", "import math as sympy", "import sympy\n\n# shifted"],
-        ["Size = sympy.Expr", "Size = int", "Size = sympy.Expr | int", ""],
-        ["class Base:", "class Base(dict):", "class Base(metaclass=type):"],
-        ["    width: Size", "    width = 3", "    depth: Size"],
-        ["    def grow(self, n: Size): self.depth = n", "    def grow(self, n): pass"],
-        ["def extent() -> Size: ...", "def extent(): return inner()", "extent = len"],
-        ["def inner(): return sympy.Symbol('n')", "def inner(): return 4", "def inner(:"],
-        ["def half(n: int): return n // 2", "def half(n: int): return n"],
-        ["", "def rebind():\n    global extent\n    extent = None", "__all__ = ['Base']"],
-    ],
-    "other.py": [
-        ["from .base import *", "from .base import Base, extent", "from . import Root as Base"],
-        ["class Other:", "class Other(Base):"],
-        ["    def make(self): return Made()", "    pass", "    def __getattr__(self, n): ..."],
-        ["class Made(Base): pass", "class Made: pass", ""],
-    ],
-    "far.py": [[None, "", "from .other import *\nclass Both(Base, Other): pass"]],
-    "tiles.py": [
-        ["def tiles(node): return node.get_numel() // 8"],
-        ["def fits(n): return n.is_number", "def fits(n): return True"],
-        ["class Tile:\n    def __init__(self, n: int): self.n = n"],
-        ["    def rest(self): return self.n % 4", "    def rest(self): return 0"],
-    ],
-    "careful.py": [
-        [None, "from .tiles import *", "from .tiles import Tile, fits, tiles"],
-        ["def f(x): return fits(x.get_numel()) and tiles(x)", "def f(x): return tiles(x)", ""],
-        ["def g(x): return Tile(x.get_numel())", ""],
-    ],
-    "careless.py": [
-        [None, "from . import tiles as t\nt.tiles(x)", "from .tiles import tiles\nmap(tiles, xs)"]
-    ],
-    "user.py": [
-        ["from .base import Base", "from . import Root as Base"],
-        ["from .other import Other, extent", "from .other import *"],
-        ["from . import base"],
-        ["def use(b: Base):"],
-        ["    b.width // 2, b.depth % 2, extent() // 2", "    extent() // 2  # symlint: ignore"],
-        [
-            "    b.depth // 3  # symlint: ignore[SYM101]",
-            "    b.width // 3  # symlint: ignore[SYM101]",
-        ],
-        ["    return isinstance(b, Other), base.half(b.get_numel())"],
-    ],
-}
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_random_edits_give_the_same_findings_with_and_without_the_cache(tmp_path, seed):
-    rng, package = random.Random(seed), tmp_path / "pkg"
-    package.mkdir()
-    chosen = {name: [variants[0] for variants in slots] for name, slots in SLOTS.items()}
+    mutations, package = Mutations(random.Random(seed)), tmp_path / "pkg"
     settings, answers = harness.analysis(harness.ALL_CODES), set()
     for _ in range(160):
-        name = rng.choices(list(SLOTS), [len(slots) for slots in SLOTS.values()])[0]
-        slot = rng.randrange(len(SLOTS[name]))
-        chosen[name][slot] = rng.choice([SLOTS[name][slot][0], *SLOTS[name][slot]])
-        for file, lines in chosen.items():
-            if None in lines:
-                (package / file).unlink(missing_ok=True)
-            else:
-                (package / file).write_text("\n".join(lines) + "\n")
+        for name, text in mutations.step().items():
+            mutations.write(package / name, text)
         paths = sorted(package.glob("*.py"))
         expected = harness.check(paths, settings)
         assert harness.check(paths, settings, cache_dir=tmp_path / "cache") == expected

@@ -4,7 +4,8 @@ import venv
 
 import pytest
 
-from command_line import FIXED, REPOSITORY
+from command_line import BUGGY, FIXED, REPOSITORY
+from editor import Editor
 
 pytestmark = pytest.mark.tools
 
@@ -24,11 +25,12 @@ def test_an_installed_copy_works_outside_the_checkout(project, environment, tmp_
     requirement = f"git+{REPOSITORY.as_uri()}"
     if route == "wheel":
         project.shell(*pip, "wheel", "--no-deps", "-w", tmp_path, requirement, check=True)
-        (requirement,) = tmp_path.glob("symlint-*.whl")
+        requirement = next(tmp_path.glob("symlint-*.whl")).as_uri()
     python, symlint = environment / "bin/python", environment / "bin/symlint"
     project.shell(*pip, "--python", python, "uninstall", "--yes", "symlint", check=True)
     assert not symlint.exists()
-    project.shell(*pip, "--python", python, "install", requirement, check=True)
+    source = f"symlint[server] @ {requirement}"
+    project.shell(*pip, "--python", python, "install", source, check=True)
 
     listing = project.shell(*pip, "--python", python, "list", "--format=json", check=True)
     installed = {package["name"].lower() for package in json.loads(listing.stdout)}
@@ -36,6 +38,12 @@ def test_an_installed_copy_works_outside_the_checkout(project, environment, tmp_
     assert not installed & {"torch", "triton"}
 
     project.write("mini/a.py")
+    with Editor(project.root, command=[environment / "bin/symlint-server"]) as editor:
+        (found,) = editor.initialize().check(project.root / "mini/a.py", BUGGY)
+    assert found["codeDescription"]["href"].startswith(environment.as_uri())
+    assert (
+        "--corpus" in project.shell(environment / "bin/symlint-verify", "--help", check=True).stdout
+    )
     assert project.shell(symlint, "--fix", "mini").returncode == 0
     assert project.read("mini/a.py") == FIXED
 
@@ -45,3 +53,5 @@ def test_an_installed_copy_works_outside_the_checkout(project, environment, tmp_
     assert finding.startswith("backend.py:3:18: SYM101")
     assert notice.startswith("note: `torch` was not found")
     assert "## Why it matters" in project.shell(symlint, "--explain=SYM201", check=True).stdout
+    project.write("user.py", "import dace")
+    assert "user.py: dace\n" in project.shell(symlint, "--isolated", "--show-settings").stdout

@@ -1,3 +1,8 @@
+import os
+import sys
+import venv
+from pathlib import Path
+
 import pytest
 
 from command_line import REPOSITORY, documented_blocks
@@ -12,6 +17,14 @@ from torch.utils._sympy.functions import FloorDiv
 def half(x):
     return x.get_size()[0] // 2
 """
+TORCH = """\
+import sympy
+
+def extent(x) -> sympy.Expr: ...
+
+class Tile:
+    def get_numel(self): return 4
+"""
 
 
 def test_the_hook_blocks_a_bug_fixes_it_and_lets_it_pass(project, tmp_path):
@@ -19,7 +32,15 @@ def test_the_hook_blocks_a_bug_fixes_it_and_lets_it_pass(project, tmp_path):
     revision = project.shell("git", "rev-parse", "HEAD", cwd=REPOSITORY, check=True).stdout.strip()
     fixing = documented_blocks("adopting.md", "yaml")[0]
     fixing = fixing.replace("SYMLINT_URL", REPOSITORY.as_uri()).replace("REVISION", f'"{revision}"')
-    environment = {"PRE_COMMIT_HOME": str(tmp_path / "hooks")}
+    venv.create(active := tmp_path / "any name", symlinks=True)
+    path = os.pathsep.join(
+        [str(active / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
+    environment = {
+        "PRE_COMMIT_HOME": str(tmp_path / "hooks"),
+        "VIRTUAL_ENV": str(active),
+        "PATH": path,
+    }
 
     def commit():
         project.shell("git", "add", "-A", check=True)
@@ -48,5 +69,21 @@ def test_the_hook_blocks_a_bug_fixes_it_and_lets_it_pass(project, tmp_path):
     assert "return FloorDiv(x.get_size()[0], 2)" in project.read("backend/lowering.py")
     assert project.read("legacy/lowering.py") == BACKEND
 
-    assert commit()[0] == 0
+    status, log = commit()
+    assert status == 0
+    assert "`torch` was not found" in log
     assert ".symlint_cache" not in project.shell("git", "ls-files").stdout
+
+    # With torch to read, a bug shows that the profile cannot know of, and a guess of its is undone.
+    torch = next(active.glob("lib/*/site-packages")) / "torch"
+    project.write(torch / "__init__.py", "")
+    project.write(torch / "_inductor/ir.py", TORCH)
+    project.write(".pre-commit-config.yaml", fixing.replace("args: [--fix]", ""))
+    for expression, expected in (("ir.extent(x)", 1), ("x.get_numel()", 0)):
+        text = f"from torch._inductor import ir\n\ndef f(x: ir.Tile): return {expression} // 2\n"
+        project.write("backend/lowering.py", text)
+        status, log = commit()
+        direct = project.shell("symlint", "--no-cache", "backend/lowering.py", env=environment)
+        assert status == direct.returncode == expected
+        assert direct.stdout in log
+        assert "not found" not in log
