@@ -37,7 +37,11 @@ class Session:
         return Cache(None, self._workspace, self._shelves)
 
     def tidy(self) -> None:
-        """For an idle moment. The collector is off, as one pass takes longer than a check."""
+        """Call it after each round, since the cycles that a check leaves hold on to its tree.
+
+        The collector is off, because a pass over all the trees takes longer than a check.
+        """
+        gc.collect(0)
         if sys.getallocatedblocks() > self._blocks_in_use * _GROWTH_TO_COLLECT:
             gc.collect()
             self._blocks_in_use = sys.getallocatedblocks()

@@ -33,7 +33,7 @@ def main(config: Path | None, python: Path | None, search_path: tuple[Path, ...]
     from symlint.server.server import Server
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    gc.disable()  # The session collects when it is idle.
+    gc.disable()  # The session collects between rounds.
     status = Server(Overrides(config=config, python=python, search_path=search_path)).serve()
     gc.freeze()
     sys.exit(status)

@@ -151,9 +151,10 @@ class Server(LanguageServer):
             try:
                 await self._round()
             except Abandoned:
-                continue
+                pass
             except Exception as error:
                 self._notify(f"symlint failed. This is a bug in symlint: {error!r}")
+            await self._worker.run(self._session.tidy, is_current=lambda: True)
 
     async def _round(self) -> None:
         """The cache tells which of the open files a change has touched."""
@@ -161,7 +162,6 @@ class Server(LanguageServer):
         await run(self._refresher())
         for buffer in buffers:
             self._publish(buffer, await run(partial(self._linter.check, buffer.document)))
-        await run(self._session.tidy)
 
     def _publish(self, buffer: _Buffer, report: Report) -> None:
         document, result = report.document, report.result

@@ -3,6 +3,7 @@
 import gc
 import os
 import random
+import sys
 import weakref
 
 import pytest
@@ -120,3 +121,16 @@ def test_old_trees_are_freed_and_the_latest_kept(tree, monkeypatch):
         assert [each() is not None for each in trees] == [True, False, True]
     finally:
         gc.enable()
+
+
+def test_memory_does_not_grow_with_the_edits(tree):
+    (_, user), session, sizes = tree, Session(), []
+    gc.disable()
+    try:
+        for number in range(24):
+            check(session, [user], {user: f"{USER * 20}# {number}".encode()})
+            session.tidy()
+            sizes.append(sys.getallocatedblocks())
+    finally:
+        gc.enable()
+    assert sizes[-1] - sizes[3] < 2000
