@@ -1,9 +1,9 @@
 """A session answers as a fresh run does, whatever has happened since its last answer."""
 
+import contextlib
 import gc
 import os
 import random
-import sys
 import weakref
 
 import pytest
@@ -123,14 +123,20 @@ def test_old_trees_are_freed_and_the_latest_kept(tree, monkeypatch):
         gc.enable()
 
 
-def test_memory_does_not_grow_with_the_edits(tree):
-    (_, user), session, sizes = tree, Session(), []
+def test_an_abandoned_check_does_not_keep_its_tree_alive(tree):
+    (_, user), session = tree, Session()
+    check(session, [user])
+    session.tidy()
     gc.disable()
     try:
-        for number in range(24):
-            check(session, [user], {user: f"{USER * 20}# {number}".encode()})
-            session.tidy()
-            sizes.append(sys.getallocatedblocks())
+        cache, questions = session.renew({user: f"\n{USER}".encode()}), iter(range(4))
+        node = weakref.ref(cache.workspace.load(str(user)).source.tree)
+        session.is_wanted = lambda: next(questions, None) is not None
+        with contextlib.suppress(Abandoned):
+            run.survey(harness.targets([user], None), Execution(), cache=cache)
+        assert next(questions, None) is None
+        session.tidy()
+        session.renew({})
+        assert node() is None
     finally:
         gc.enable()
-    assert sizes[-1] - sizes[3] < 2000

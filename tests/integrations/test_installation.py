@@ -22,7 +22,8 @@ def environment(tmp_path_factory):
 def test_an_installed_copy_works_outside_the_checkout(project, environment, tmp_path, route):
     """Both routes start from the last commit."""
     pip = (sys.executable, "-m", "pip")
-    requirement = f"git+{REPOSITORY.as_uri()}"
+    # Before version 24, pip wants a host in the URL of a named requirement.
+    requirement = REPOSITORY.as_uri().replace("file://", "git+file://localhost")
     if route == "wheel":
         project.shell(*pip, "wheel", "--no-deps", "-w", tmp_path, requirement, check=True)
         requirement = next(tmp_path.glob("symlint-*.whl")).as_uri()
