@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from symlint.engine.namespaces import namespace_around
+from symlint.engine.namespaces import folders_from_root, namespace_around
 from symlint.profiles.names import is_within
 from symlint.source.scanner import Range, ScanError, Scanner
 from symlint.syntax.imports import Location
@@ -40,8 +40,11 @@ class Package:
 
     @property
     def label(self) -> str:
-        """How a message names it."""
-        return os.path.basename(self._namespace() or self._location.tree or self._path)
+        """How a message names it. A file alone has its folders, as many are called alike."""
+        if top := self._namespace() or self._location.tree:
+            return os.path.basename(top)
+        folders = self._dependencies.ask(folders_from_root, self._location.root)
+        return "/".join([*folders, os.path.basename(self._path)])
 
     def imports(self, own_text: bytes, module: str) -> bool:
         ask, tree = self._dependencies.ask, self._location.tree

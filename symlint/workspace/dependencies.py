@@ -52,7 +52,7 @@ class Dependencies:
         """`path` is that of the question's subject."""
         answer: Answer
         answer, self._answers[question, path][rest] = self._workspace.once(
-            _answer, question, path, rest
+            answer_to, question, path, rest
         )
         return answer
 
@@ -103,7 +103,7 @@ def _answers_stand(workspace: Workspace, record: Record) -> bool:
     for name, rows in record.answers.items():
         question = question_named(name)
         for answer, *arguments in rows:
-            if workspace.once(_answer, question, record.path, tuple(arguments))[1] != answer:
+            if workspace.once(answer_to, question, record.path, tuple(arguments))[1] != answer:
                 return False
     return True
 
@@ -112,7 +112,7 @@ def _state(workspace: Workspace, about: type[Subject], path: str) -> str:
     return about(workspace, path).state()
 
 
-def _answer(
+def answer_to(
     workspace: Workspace, question: _AnyQuestion, path: str, rest: tuple[Any, ...]
 ) -> tuple[Any, str]:
     answer = question.answer(question.about(workspace, path), *rest)

@@ -1,15 +1,18 @@
 """A workspace that takes over from an earlier one, for a process that checks again and again.
 
 It starts empty like any other, so that it knows nothing that may have changed. It inherits only the
-bytes of files that are as they were, and the trees of those bytes.
+bytes of files that are as they were, their trees, and the answers to questions about one of them.
 """
 
+import functools
 import os
 import time
 from collections.abc import Callable, Mapping
 
 from symlint.syntax.scopes import Module
+from symlint.workspace.dependencies import answer_to
 from symlint.workspace.files import Arguments, T, Workspace
+from symlint.workspace.questions import File, Question
 
 _Stamp = tuple[int, int, int, int, int]
 
@@ -57,6 +60,18 @@ class RenewedWorkspace(Workspace):
             else:
                 earlier._drop(path)
         self._modules = dict(reversed(self._modules.items()))
+        self._inherit_answers(earlier)
+
+    def _inherit_answers(self, earlier: "RenewedWorkspace") -> None:
+        @functools.cache
+        def is_unchanged(path: str) -> bool:
+            return File(self, path).state() == File(earlier, path).state()
+
+        for key, result in earlier._results.items():
+            match key:
+                case (compute, (Question() as question, str(path), _)) if compute is answer_to:
+                    if question.about is File and is_unchanged(path):
+                        self._results[key] = result
 
     def close(self) -> None:
         """Break the reference cycles, so that it is freed while the collector is off."""

@@ -14,6 +14,8 @@ from symlint.engine import run
 from symlint.engine.job import Execution
 from symlint.engine.session import Abandoned, Session
 from symlint.workspace import files, renewed
+from symlint.workspace.dependencies import Dependencies
+from symlint.workspace.questions import File
 
 NODE = "import sympy\n\nclass Node:\n    size: sympy.Expr\n"
 PLAIN = NODE.replace("sympy.Expr", "int       ")
@@ -78,6 +80,20 @@ def test_an_edit_reads_and_parses_no_other_file(tree, aged, monkeypatch):
     edited = f"\n{USER}".encode()
     assert check(session, [user], {user: edited}).findings[0].span.line == 5
     assert seen == [edited]
+
+
+def test_a_question_about_a_file_is_answered_again_only_once_it_has_changed(tree):
+    (ir, user), session, seen = tree, Session(), []
+
+    @File.question
+    def length(file):
+        seen.append(file.data)
+        return len(file.data)
+
+    for text in (b"a = 1", b"a = 1", b"a = 10"):
+        dependencies = Dependencies(session.renew({ir: text}).workspace, str(user))
+        assert dependencies.ask(length, str(ir)) == len(text)
+    assert seen == [b"a = 1", b"a = 10"]
 
 
 def test_a_new_file_is_read_again_though_its_stamp_is_the_same(tree, monkeypatch):

@@ -141,6 +141,7 @@ def test_the_settings_and_the_note_name_each_package(project):
     project.write("space/a.py", HALVES)
     project.write("space/deep/b.py", IMPORT)
     project.write("script.py", HALVES)
+    project.write("tools/deep/script.py", IMPORT)
     project.write("own/symlint.toml", '[profile]\nmod = "own.Mod"')
     project.write("own/__init__.py", "def Mod(a, b): ...")
     project.write("env/pyvenv.cfg", "")
@@ -150,6 +151,7 @@ def test_the_settings_and_the_note_name_each_package(project):
         "profile of own: own",
         "profile of script.py: none",
         "profile of space: inductor",
+        "profile of tools/deep/script.py: inductor",
         f"source of own: {project.root}/own",
         f"source of torch: {torch}",
     ]
