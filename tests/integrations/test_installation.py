@@ -9,6 +9,8 @@ from editor import Editor
 
 pytestmark = pytest.mark.tools
 
+COMMANDS = ["symlint", "symlint-server", "symlint-verify"]
+
 
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory):
@@ -42,9 +44,10 @@ def test_an_installed_copy_works_outside_the_checkout(project, environment, tmp_
     with Editor(project.root, command=[environment / "bin/symlint-server"]) as editor:
         (found,) = editor.initialize().check(project.root / "mini/a.py", BUGGY)
     assert found["codeDescription"]["href"].startswith(environment.as_uri())
-    assert (
-        "--corpus" in project.shell(environment / "bin/symlint-verify", "--help", check=True).stdout
-    )
+    assert sorted(path.name for path in environment.glob("bin/symlint*")) == sorted(COMMANDS)
+    for command in COMMANDS:
+        usage = project.shell(environment / "bin" / command, "--help", check=True).stdout
+        assert usage.startswith(f"Usage: {command} ")
     assert project.shell(symlint, "--fix", "mini").returncode == 0
     assert project.read("mini/a.py") == FIXED
 
