@@ -1,0 +1,3 @@
+from runtime_check.trace.command import main
+
+main()

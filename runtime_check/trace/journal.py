@@ -1,0 +1,123 @@
+"""What the traced processes see, written down at once so that a crash loses nothing.
+
+All of them append to one file, a line of JSON at a time. The command merges the lines afterwards.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+KINDS = ("failed-proof", "data-dependent", "lost-equality", "raw-operator")
+"""In the order of the report."""
+FAILED_PROOF, DATA_DEPENDENT, LOST_EQUALITY, RAW_OPERATOR = KINDS
+
+
+class Place(NamedTuple):
+    """An expression in a source file. As in `ast`, columns count bytes from 0."""
+
+    path: str
+    sha256: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Advice(NamedTuple):
+    check: str
+    function: str
+    """The compiled function whose inputs the check names, and where it is."""
+
+
+class Sighting(NamedTuple):
+    kind: str
+    place: Place
+    example: str = ""
+    """Empty once the line has had its share of examples."""
+    note: str = ""
+    advice: tuple[Advice, ...] = ()
+    operator: str = ""
+    callers: tuple[Place, ...] = ()
+
+
+class Journal:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def write(self, topic: str, *values: Any) -> None:
+        # The file is gone if this process outlives the command. It is opened each time because
+        # a program may close descriptors that it does not know.
+        with contextlib.suppress(OSError), self._file.open("ab", buffering=0) as file:
+            file.write(json.dumps([topic, *values]).encode() + b"\n")
+
+    def read(self) -> Iterator[list[Any]]:
+        with self._file.open("rb") as file:
+            for line in file:
+                with contextlib.suppress(ValueError):  # A process was killed as it wrote.
+                    yield json.loads(line)
+
+
+@dataclass
+class Event:
+    """The sightings of one kind on one line."""
+
+    kind: str
+    place: Place
+    count: int = 0
+    example: str = ""
+    note: str = ""
+    advice: dict[Advice, None] = field(default_factory=dict)
+    operations: dict[tuple[str, Place], dict[Place, None]] = field(default_factory=dict)
+    """Each operator and where it stands, with the calls that led there."""
+
+    def add(self, sighting: Sighting) -> None:
+        self.count += 1
+        if not self.example or (sighting.advice and not self.advice):
+            self.example, self.note = sighting.example, sighting.note
+        self.advice |= dict.fromkeys(sighting.advice)
+        if sighting.operator:
+            callers = self.operations.setdefault((sighting.operator, sighting.place), {})
+            callers |= dict.fromkeys(sighting.callers)
+
+
+@dataclass
+class Trace:
+    events: list[Event] = field(default_factory=list)
+    graphs: int = 0
+    torch: str = ""
+    unwatched: dict[str, str] = field(default_factory=dict)
+    """The hooks that could not be set or that failed, each with its first error."""
+
+
+def merged(journal: Journal) -> Trace:
+    trace = Trace()
+    events: dict[tuple[str, str, int], Event] = {}
+    for topic, *values in journal.read():
+        if topic == "graph":
+            trace.graphs += 1
+        elif topic == "torch":
+            trace.torch = values[0]
+        elif topic == "unwatched":
+            trace.unwatched.setdefault(*values)
+        else:
+            sighting = _sighting(*values)
+            kind, place = sighting.kind, sighting.place
+            event = events.setdefault((kind, place.path, place.line), Event(kind, place))
+            if topic == "retracted":
+                event.count -= 1
+            else:
+                event.add(sighting)
+    trace.events = sorted(
+        (event for event in events.values() if event.count > 0),
+        key=lambda event: (KINDS.index(event.kind), event.place.path, event.place.line),
+    )
+    return trace
+
+
+def _sighting(*values: Any) -> Sighting:
+    kind, place, example, note, advice, operator, callers = values
+    advice, callers = tuple(map(Advice._make, advice)), tuple(map(Place._make, callers))
+    return Sighting(kind, Place(*place), example, note, advice, operator, callers)
