@@ -39,7 +39,7 @@ class Hooks:
         self._tracer = tracer
         self._thread = _Thread()
 
-    def set(self) -> None:
+    def watch_shapes(self) -> None:
         patch = self._patcher.patch
         for method in (*internals.COMPARISONS, *internals.OPERATORS):
             wrap = self._operator if method in internals.OPERATORS else self._comparison
@@ -47,11 +47,19 @@ class Hooks:
                 if method in vars(getattr(sympy, name)):
                     patch(f"sympy:{name}.{method}", partial(wrap, method))
         patch(internals.DATA_DEPENDENT_ERROR, self._error_maker)
-        patch(internals.PROVER, partial(self._prover, internals.PROVER, _of_function))
+        self._watch_prover(internals.SYMBOOL_PROVER, _of_symbool)
+        # What the tracer's own questions make torch log is not the program's output.
+        for name in [internals.SIZES, *logging.root.manager.loggerDict]:
+            if name.startswith(internals.LOGGERS):
+                logging.getLogger(name).addFilter(lambda _: not self._thread.is_tracing)
+
+    def watch_inductor(self) -> None:
+        self._watch_prover(internals.PROVER, _of_function)
         for method, claim in internals.ALLOCATOR_PROVERS.items():
-            name = f"{internals.ALLOCATOR}.{method}"
-            patch(name, partial(self._prover, name, partial(_of_method, claim)))
-        logging.getLogger(internals.SHAPES).addFilter(lambda _: not self._thread.is_tracing)
+            self._watch_prover(f"{internals.ALLOCATOR}.{method}", partial(_of_method, claim))
+
+    def _watch_prover(self, name: str, question: Callable[..., Question]) -> None:
+        self._patcher.patch(name, partial(self._prover, name, question))
 
     def _show(self, name: str, observe: Function, *arguments: Any) -> None:
         if self._thread.is_tracing:
@@ -125,6 +133,12 @@ class Hooks:
 
 def _of_function(prover: Function, shape_env: Any, expr: Any, *rest: Any, **more: Any) -> Question:
     return lambda: expr, Knowledge(shape_env), lambda other: prover(other, expr, *rest, **more)
+
+
+def _of_symbool(_: Function, claim: Any) -> Question:
+    expr = claim.node.expr
+    knowledge = Knowledge(claim.node.shape_env)
+    return lambda: expr, knowledge, lambda other: other._maybe_evaluate_static(expr)
 
 
 def _of_method(

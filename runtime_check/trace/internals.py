@@ -15,6 +15,8 @@ HEADERS_FOLDER = "precompiled_headers"
 
 PROVER = f"{SIZES}:statically_known_true"
 """Takes a shape environment and a claim."""
+SYMBOOL_PROVER = f"{SHAPES}:_static_eval_sym_bool"
+"""Behind the public `statically_known_true`, which Dynamo knows by its identity."""
 ALLOCATOR = f"{SIZES}:SizeVarAllocator"
 VIRTUALIZED = "torch._inductor.virtualized:V"
 TRACING_CONTEXT = "torch._guards:TracingContext"
@@ -33,8 +35,8 @@ ALLOCATOR_PROVERS: dict[str, Claim] = {
 }
 """The allocator's other provers ask the first of these once, and return its answer."""
 
-GUARDS = {"expect_true", "evaluate_min"}
-"""These try a proof first, and lose nothing if it fails."""
+HARMLESS_ASKERS = {"expect_true", "evaluate_min", "statically_known_false", "_guard_or"}
+"""These add a guard when a proof fails, or did not want it to succeed."""
 
 COMPARISONS = ("__eq__", "__ne__")
 OPERATORS = {
@@ -59,6 +61,9 @@ SHAPE_MACHINERY = (
     "torch.SymBool",
 )
 """Code that answers questions about sizes. An event belongs to the line that asked."""
+
+LOGGERS = (SIZES, "torch.fx.experimental", "torch.utils._sympy")
+"""Those that a proof may write to."""
 
 SCRATCH_SETTINGS: dict[str, Any] = {
     "frozen": False,

@@ -70,8 +70,8 @@ class Event:
     example: str = ""
     note: str = ""
     advice: dict[Advice, None] = field(default_factory=dict)
-    operations: dict[tuple[str, Place], dict[Place, None]] = field(default_factory=dict)
-    """Each operator and where it stands, with the calls that led there."""
+    operations: dict[tuple[str, Place], set[tuple[Place, ...]]] = field(default_factory=dict)
+    """Each operator and where it stands, with the stacks of calls that led there."""
 
     def add(self, sighting: Sighting) -> None:
         self.count += 1
@@ -79,8 +79,8 @@ class Event:
             self.example, self.note = sighting.example, sighting.note
         self.advice |= dict.fromkeys(sighting.advice)
         if sighting.operator:
-            callers = self.operations.setdefault((sighting.operator, sighting.place), {})
-            callers |= dict.fromkeys(sighting.callers)
+            stacks = self.operations.setdefault((sighting.operator, sighting.place), set())
+            stacks.add(sighting.callers)
 
 
 @dataclass

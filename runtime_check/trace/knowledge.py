@@ -61,7 +61,9 @@ class Knowledge:
 
     def proves(self, claim: Any) -> bool:
         claim = in_compilers_terms(self.plain(claim))
-        return self.would_say(lambda shape_env: shape_env._maybe_evaluate_static(claim)) is sympy.true
+        return (
+            self.would_say(lambda shape_env: shape_env._maybe_evaluate_static(claim)) is sympy.true
+        )
 
     def would_say(self, ask: Callable[[Any], Any], given: Iterable[Any] = ()) -> Any:
         """The answer of a copy, since even a question makes the original simplify its facts."""

@@ -71,9 +71,9 @@ def _fields(event: Event, trace: Trace) -> dict[str, Any]:
             {
                 "operator": operator,
                 **place._asdict(),
-                "callers": [caller._asdict() for caller in sorted(callers)],
+                "stacks": [[call._asdict() for call in stack] for stack in sorted(stacks)],
             }
-            for (operator, place), callers in sorted(event.operations.items())
+            for (operator, place), stacks in sorted(event.operations.items())
         ],
         "sha256": event.place.sha256,
         "torch": trace.torch,

@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from runtime_check.trace import caches, internals
 from runtime_check.trace.journal import Journal
 from runtime_check.trace.patching import Patcher
+
+if TYPE_CHECKING:
+    from runtime_check.trace.hooks import Hooks
 
 JOURNAL = "journal"
 _MODULES = {
@@ -23,7 +26,9 @@ def start(folder: str) -> None:
     patcher = Patcher(journal)
     sys.meta_path.insert(0, patcher)
     patcher.after_import("torch", lambda: _inspect_torch(journal, patcher))
-    patcher.after_import(internals.SHAPES, lambda: _set_hooks(journal, patcher))
+    hooks = cache(lambda: _hooks(journal, patcher))
+    patcher.after_import(internals.SHAPES, lambda: hooks().watch_shapes())
+    patcher.after_import(internals.SIZES, lambda: hooks().watch_inductor())
     patcher.patch(internals.COMPILE, partial(_counted, journal))
     patcher.patch(internals.CACHE_FOLDER, partial(caches.chosen_folder, scratch))
     patcher.patch(internals.DEFAULT_CACHE_FOLDER, partial(caches.default_folder, scratch))
@@ -39,11 +44,11 @@ def _inspect_torch(journal: Journal, patcher: Patcher) -> None:
             patcher.report(module, ModuleNotFoundError("this torch has no such module"))
 
 
-def _set_hooks(journal: Journal, patcher: Patcher) -> None:
+def _hooks(journal: Journal, patcher: Patcher) -> "Hooks":
     from runtime_check.trace.hooks import Hooks
     from runtime_check.trace.tracer import Tracer
 
-    Hooks(patcher, Tracer(journal)).set()
+    return Hooks(patcher, Tracer(journal))
 
 
 def _counted(journal: Journal, compile_graph: Callable[..., Any]) -> Callable[..., Any]:

@@ -55,7 +55,7 @@ class Tracer:
         example = self._once(
             knowledge, place, lambda: Spelling(knowledge).example(left, right, operator="==")
         )
-        self._record(sighting := Sighting(journal.LOST_EQUALITY, place, example))
+        self._record(sighting := Sighting(journal.LOST_EQUALITY, place, example, operator="=="))
         self._thread.lost = _call_of(frame), _symbols(left, right), sighting
 
     def proved(self, frame: FrameType, claim: Callable[[], Any]) -> None:
@@ -114,11 +114,11 @@ class Tracer:
 
 
 def _asker(frame: FrameType) -> FrameType | None:
-    """The first frame outside the prover's file. None if a guard will make up for the proof."""
+    """The first frame outside the prover's file. None if a failed proof loses nothing."""
     for each in outward(frame):
         if not is_in(each, internals.SHAPE_MACHINERY):
             return each
-        if each.f_code.co_name in internals.GUARDS:
+        if each.f_code.co_name in internals.HARMLESS_ASKERS:
             break
     return None
 
