@@ -71,6 +71,8 @@ class Finding:
     """The qualified name of the helper that is at fault, where a call of one is reported."""
     others: tuple[Span, ...] = ()
     """The file's other calls of that helper, which get no finding of their own."""
+    observed: str = ""
+    """Under `--observed`: an example of the symbolic values that the trace saw here."""
 
     @property
     def sort_key(self) -> tuple[str, Span, str, str]:

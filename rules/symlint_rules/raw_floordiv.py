@@ -124,3 +124,22 @@ class Visitor(Rule):
             help=f"call a helper that uses `{floor_div.name}`, or make the argument concrete",
             cause=model.qualified_name(call.func) or "",
         )
+
+    # Last, since only the first report on a node is kept.
+    @Screen(
+        cst.FloorDivide,
+        cst.FloorDivideAssign,
+        cst.Call,
+        names=["builtins.divmod", "operator.floordiv"],
+        where=division.observed_division,
+    )
+    def observed(self, node: cst.CSTNode, _: list[ast.expr]) -> None:
+        model, floor_div = self.model, self.profile.floor_div
+        assert floor_div is not None
+        self.report(
+            node,
+            f"{model.quote(node)} floor-divides a sympy value without `{floor_div.name}`",
+            severity=division.severity_of(model.uses(node)),
+            notes=[division.OBSERVED_ONLY, _COST],
+            help=f"use `{floor_div.name}` where an operand is sympy",
+        )

@@ -99,3 +99,22 @@ class Visitor(Rule):
         helpers.report(
             self, call, found, "takes the remainder of", cost, severity=severity, help=advice
         )
+
+    # Last, since only the first report on a node is kept.
+    @Screen(
+        cst.Modulo,
+        cst.ModuloAssign,
+        cst.Call,
+        names=["operator.mod"],
+        where=division.observed_remainder,
+    )
+    def observed(self, node: cst.CSTNode, _: list[ast.expr]) -> None:
+        model, mod = self.model, self.profile.mod
+        assert mod is not None
+        self.report(
+            node,
+            f"{model.quote(node)} takes the remainder of a sympy value without `{mod.name}`",
+            severity=division.severity_of(model.uses(node)),
+            notes=[division.OBSERVED_ONLY, _COST.format(mod.name)],
+            help=f"use `{mod.name}` where an operand is sympy",
+        )

@@ -37,11 +37,11 @@ def _unproved(claim: Any, knowledge: Knowledge) -> list[Any]:
         return [part for each in claim.args for part in _unproved(each, knowledge)]
     if isinstance(claim, sympy.Or):
         ways = [_unproved(each, knowledge) for each in claim.args if knowledge.holds(each)]
-        return min(ways, key=lambda parts: (any(map(fixes_a_size, parts)), len(parts)))
+        return min(ways, key=lambda parts: (any(map(_fixes_a_size, parts)), len(parts)))
     return [] if knowledge.proves(claim) else [claim]
 
 
-def fixes_a_size(claim: Any) -> bool:
+def _fixes_a_size(claim: Any) -> bool:
     """As `s == 64` does. To state that is to give up the dynamic size."""
     return isinstance(claim, sympy.Eq) and any(
         side.is_number and other.is_polynomial() for side, other in (claim.args, claim.args[::-1])

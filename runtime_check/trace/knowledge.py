@@ -9,6 +9,8 @@ import sympy
 from runtime_check.trace import internals
 from runtime_check.trace.patching import resolve
 
+_CONTAINERS = (dict, list, set)
+
 
 class Knowledge:
     def __init__(self, shape_env: Any, aliases: dict[Any, Any] | None = None) -> None:
@@ -85,13 +87,12 @@ class Knowledge:
 
 def _copied(value: Any, depth: int = 3) -> Any:
     """Containers are copied, and what they hold is shared."""
-    if not depth or not isinstance(value, dict | list | set):
+    if not depth or not isinstance(value, _CONTAINERS):
         return value
-    copy = value.copy()
-    if isinstance(copy, dict):
-        for key, item in value.items():
-            if isinstance(item, dict | list | set):
-                copy[key] = _copied(item, depth - 1)
+    copy: Any = value.copy()
+    for key, item in value.items() if isinstance(value, dict) else ():
+        if isinstance(item, _CONTAINERS):
+            copy[key] = _copied(item, depth - 1)
     return copy
 
 

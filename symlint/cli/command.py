@@ -50,6 +50,7 @@ def _path(name: str, metavar: str, description: str, **more: Any) -> _Decorator:
 @_path("--baseline", "FILE", "Report only the findings that FILE does not list.")
 @_flag("--no-baseline", "Disregard the `baseline` setting.")
 @_path("--write-baseline", "FILE", "List the current findings in FILE.")
+@_path("--observed", "FILE", "Mark and add what `symlint-trace --json FILE` saw at run time.")
 @click.option(
     "--add-ignore",
     metavar="[=REASON]",

@@ -25,6 +25,7 @@ class Options:
     baseline: Path | None
     no_baseline: bool
     write_baseline: Path | None
+    observed: Path | None
     output_format: str
     output_file: Path | None
     statistics: bool
@@ -77,6 +78,7 @@ class Options:
         _at_most_one({**actions, "--show-files": self.show_files})
         _at_most_one({**actions, "--show-settings": self.show_settings})
         _at_most_one({**actions, "--output-format lintrunner": self.output_format == "lintrunner"})
+        _at_most_one({**actions, "--observed": self.observed is not None})
         _at_most_one({"--baseline": self.baseline is not None, "--no-baseline": self.no_baseline})
         _at_most_one({"--statistics": self.statistics, "--diff": self.diff})
         _at_most_one(

@@ -81,6 +81,7 @@ class Session:
         read: list[tuple[str, Path | None]] = [("checked file", file) for file in self._files]
         read += [("checked file", file) for file in (*map(Path, options.paths), *self._input)]
         read += [("argument file", file) for file in options.argument_files]
+        read.append(("trace", options.observed))
         for file in self._files:
             self._resolver.settings(file.parent)
         settings = self._resolver.settings_seen
@@ -97,6 +98,8 @@ class Session:
 
     def _check(self) -> int:
         with self._planned() as plan:
+            if self._options.observed:
+                plan.observe(self._options.observed)
             result = plan.check()
             baselined, stale = plan.baselined, plan.stale
             if self._options.output_format == "lintrunner":

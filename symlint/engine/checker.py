@@ -133,7 +133,7 @@ class _FileCheck:
         folders = [[str(f) for f in path] for path in (analysis.search_path, analysis.environments)]
         resolver = WatchedResolver(self._dependencies, profile, folders[0], folders[1], module)
         self._resolvers.append(resolver)
-        return Model(Inference(module, outline, resolver, profile))
+        return Model(Inference(module, outline, resolver, profile), analysis.observed)
 
     def _run_rules(self, profile: Profile) -> list[Finding]:
         outline = Outline(self._module.source.tree)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from symlint.findings import Span
 from symlint.profiles import ProfileChoice
 
 
@@ -18,6 +19,8 @@ class Analysis:
     """Folders in which any import is looked for, after the file's own tree."""
     environments: tuple[Path, ...] = ()
     """site-packages folders, searched last and only for the packages that the profile names."""
+    observed: frozenset[Span] = frozenset()
+    """The operators of this one file that gave a symbolic result in a traced run."""
 
 
 class Target(NamedTuple):

@@ -14,6 +14,7 @@ from symlint.analysis.profile_lookup import fact_about
 from symlint.analysis.static_values import is_static
 from symlint.analysis.uses import Use
 from symlint.analysis.values import Value
+from symlint.findings import Span
 from symlint.inference import types as t
 from symlint.inference.callees import Callee
 from symlint.inference.context import Context
@@ -28,7 +29,8 @@ Code: TypeAlias = cst.CSTNode | ast.AST
 
 
 class Model:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, observed: frozenset[Span] = frozenset()) -> None:
+        self._observed = observed
         self.context = context
         """For a rule's own analysis."""
         self.profile = context.profile
@@ -137,6 +139,13 @@ class Model:
     def values_behind(self, code: Code) -> list[ast.expr]:
         """What an expression may stand for, through variables. Itself, where that is not known."""
         return uses.values_of(self.context, self.expression(code))
+
+    def was_observed(self, code: Code) -> bool:
+        """Whether this operator gave a symbolic result in the trace of `--observed`."""
+        node = self.site(code)
+        if not self._observed or not isinstance(node, ast.expr | ast.stmt):
+            return False
+        return self.context.module.source.span(node) in self._observed
 
     def is_exempt(self, code: Code) -> bool:
         """Whether sympy's own operators are meant here, or this is the body of a kernel."""

@@ -30,4 +30,5 @@ def _joined(first: Finding, *others: Finding) -> Finding:
         severity="error" if any(each.severity == "error" for each in others) else first.severity,
         notes=(*first.notes, note),
         others=tuple(other.span for other in others),
+        observed=next((each.observed for each in (first, *others) if each.observed), ""),
     )

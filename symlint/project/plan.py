@@ -18,6 +18,7 @@ from symlint.suppressions.protection import rewritten_by, without_fix
 
 if TYPE_CHECKING:
     from symlint.engine.cache import Cache
+    from symlint.project.observed import Observations
 
 
 class BaselineFilter:
@@ -56,11 +57,18 @@ class Plan:
         self._generated = found.generated
         self._execution = execution
         self._cache = session_cache
+        self._observations: Observations | None = None
         self.checks: list[Check] = []
         """From the last `check`, before any baseline."""
         load = cache(load_baseline)
         named = ((target.path, resolver.baseline(target.path)) for target in self.targets)
         self._filter = BaselineFilter({path: load(file) for path, file in named if file})
+
+    def observe(self, trace: Path) -> None:
+        """Have `check` take a trace into account."""
+        from symlint.project.observed import Observations
+
+        self._observations = Observations(trace, self.targets, self._execution)
 
     def check(self) -> Result:
         return one_for_each_cause(self.check_each_call())
@@ -72,6 +80,8 @@ class Plan:
         result, complete = run.survey(
             self.targets, self._execution, generated=self._generated, cache=self._cache
         )
+        if self._observations:
+            result = self._observations.added_to(result)
         found = by_file(result.findings)
         self.checks = [
             Check(path, found.get(path, ()), analysis.rules, complete.get(path, frozenset()))

@@ -12,4 +12,5 @@ def _line(finding: Finding, view: View) -> str:
     code = view.paint(finding.code, SEVERITY_COLOURS[finding.severity])
     is_fixable = finding.fix is not None and finding.fix.safety == "safe"
     mark = f" [{view.paint('*', CYAN)}]" if is_fixable else ""
-    return f"{view.paint(view.location(finding), BOLD)}: {code}{mark} {prose(finding.message)}\n"
+    message = prose(finding.message) + " (observed)" * bool(finding.observed)
+    return f"{view.paint(view.location(finding), BOLD)}: {code}{mark} {message}\n"

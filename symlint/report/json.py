@@ -25,6 +25,7 @@ def _finding(finding: Finding, view: View) -> dict[str, object]:
         "message": finding.message,
         "notes": finding.notes,
         "others": [span._asdict() for span in finding.others],
+        "observed": finding.observed or None,
         "help": finding.help or None,
         "fix": finding.fix and _fix(finding.fix),
     }

@@ -60,6 +60,7 @@ def describe_fix(fix: Fix) -> str:
 def explanation(finding: Finding) -> list[tuple[str, str]]:
     """What follows the message, as (label, one printable line)."""
     parts = [("note", note) for note in finding.notes]
+    parts += [("observed", finding.observed)] if finding.observed else []
     parts += [("help", finding.help)] if finding.help else []
     parts += [("fix", describe_fix(finding.fix))] if finding.fix else []
     return [(label, prose(text)) for label, text in parts]

@@ -15,6 +15,7 @@ from symlint_rules.shared.helpers import Search
 
 # Not a field of a format string, such as `%s` or `%.2f`.
 REMAINDER_MARK = r"%(?![-#.\d]{0,6}[sdrfgx]\b|[(%\"'{])"
+OBSERVED_ONLY = "nothing in the source shows that an operand is symbolic, so there is no fix"
 
 
 class Division(NamedTuple):
@@ -61,6 +62,21 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
         return None
     gives_pair = isinstance(node, ast.Call) and model.calls(node, "builtins.divmod")
     return Division(node, dividend, divisor, symbolic, model.uses(code), gives_pair=gives_pair)
+
+
+def observed_division(model: Model, code: Code) -> list[ast.expr] | None:
+    """The operands of one that a trace has shown to be symbolic, whatever inference says."""
+    if not model.was_observed(code) or len(operands := model.operands(code)) != 2:
+        return None
+    is_meant = model.is_exempt(code) or _is_exact(model, model.site(code), *operands)
+    return None if is_meant else operands
+
+
+def observed_remainder(model: Model, code: Code) -> list[ast.expr] | None:
+    operands = observed_division(model, code)
+    if not operands or model.value(operands[0]).may_be_fractional:
+        return None
+    return None if stands_beside_a_proof(model, code) else operands
 
 
 def _is_exact(model: Model, node: ast.AST, dividend: ast.expr, divisor: ast.expr) -> bool:
