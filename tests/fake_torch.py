@@ -156,9 +156,9 @@ from torch.utils._sympy.functions import FloorDiv, Mod
 class Folder:
     """A working directory that holds the fake torch."""
 
-    def __init__(self, root):
+    def __init__(self, root, files=FILES):
         self.root = root
-        for name, text in FILES.items():
+        for name, text in files.items():
             self.write(name, text)
 
     def write(self, name, text):

@@ -31,13 +31,11 @@ def chosen_folder(scratch: Path, original: Callable[[], str]) -> Callable[[], st
     """A program may name a folder itself. Each that it names gets a new one in its place."""
 
     def cache_dir() -> str:
-        if not (chosen := os.environ.get(_FOLDER_VARIABLE)):
-            return original()
-        folder = Path(os.path.abspath(chosen))
-        if not folder.is_relative_to(scratch):
-            folder = scratch / "chosen" / folder.relative_to(folder.anchor)
-        folder.mkdir(parents=True, exist_ok=True)
-        return str(folder)
+        chosen = Path(os.path.abspath(os.environ.get(_FOLDER_VARIABLE, scratch)))
+        if not chosen.is_relative_to(scratch):
+            # Inductor's compile workers read the variable, and have no hooks.
+            os.environ[_FOLDER_VARIABLE] = str(scratch.joinpath("chosen", *chosen.parts[1:]))
+        return original()
 
     return cache_dir
 

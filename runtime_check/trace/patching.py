@@ -57,8 +57,9 @@ class Patcher:
         if name not in self._actions:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            if spec := finder.find_spec(name, path, target):
-                spec.loader = _Loader(spec.loader, self._actions[name])  # type: ignore[assignment]
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
+                loader: Any = spec.loader and _Loader(spec.loader, self._actions[name])
+                spec.loader = loader
                 return spec
         return None
 

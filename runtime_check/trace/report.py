@@ -10,6 +10,7 @@ from runtime_check.trace.journal import Event, Trace
 from runtime_check.wording import counted
 
 FORMAT_VERSION = 1
+_MOST_FUNCTIONS = 3
 _HEADINGS = {
     journal.FAILED_PROOF: "the prover said no to something that holds for this run's sizes",
     journal.DATA_DEPENDENT: "a question about a size that depends on data had no answer",
@@ -35,9 +36,12 @@ def _lines(event: Event) -> Iterator[str]:
     yield f"    {event.example}"
     if event.note:
         yield f"    note: {event.note}"
-    for function, advice in itertools.groupby(event.advice, lambda each: each.function):
+    functions = list(dict.fromkeys(each.function for each in event.advice))
+    for function in functions[:_MOST_FUNCTIONS]:
         yield f"    help: if it always holds, add this to {function or 'the compiled function'}:"
-        yield from (f"      {each.check}" for each in advice)
+        yield from (f"      {each.check}" for each in event.advice if each.function == function)
+    if rest := functions[_MOST_FUNCTIONS:]:
+        yield f"    help: --json has advice for {counted(len(rest), 'more function')}"
 
 
 def _summary(trace: Trace) -> str:
