@@ -89,7 +89,8 @@ class Hooks:
         # This runs millions of times, nearly always for sympy itself.
         def hook(left: Any, right: Any) -> Any:
             answer = original(left, right)
-            if answer is unequal:
+            # sympy leaves `size == 0` to Python, which then says False.
+            if answer is unequal or answer is NotImplemented:
                 frame = caller(1)
                 is_sympys = frame.f_code.co_filename.startswith(_SYMPY_FOLDER)
                 if not is_sympys and not thread.is_proving:

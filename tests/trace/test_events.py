@@ -32,6 +32,8 @@ def equalities(sizevars, rows, columns):
     assert product != expanded  # unequal: lost-equality
     assert [1, product] != [1, expanded]  # lists: lost-equality
     assert Mod(rows, 128) != 0  # fact: lost-equality
+    assert not Mod(rows, 128) == 0  # int: lost-equality
+    assert not 0 == product - expanded  # int-first: lost-equality
     assert sympy.Integer(0) != product - expanded  # number-first: lost-equality
     assert rows % 128 != 0  # both: lost-equality raw-operator
     assert product == expanded or sizevars.statically_known_true(sympy.Eq(product, expanded))

@@ -28,25 +28,33 @@ def lower(x):
     return lowering.mul(x, 2)
 """
 SCRIPT = """
-import re, sys, torch
-from torch._inductor.utils import get_code, run_and_get_code
+import contextlib, re, sys, torch
+from torch._inductor.graph import GraphLowering
 from vendor.kernels import double
 
 @torch.compile(dynamic=True)
 def model(x):
     torch._check(x.size(0) % 16 == 0)
-    # Advice
     return double(x).sum(1)
 
-x = torch.ones(32, 24)
-if "run" in sys.argv:
-    result, (code,) = run_and_get_code(model, x)
-    assert result.tolist() == [48] * 32
-else:
-    (code,) = get_code(model, x)
-print(re.sub(r"(?m)^ *# .*", "", code))
+@torch.compile(dynamic=True)
+def advised(x):
+    # Advice
+    return double(x)
+
+def show(code):
+    print(re.sub(r"(?m)^ *# .*", "", code))
+    if "run" not in sys.argv:
+        sys.exit()
+
+GraphLowering.save_output_code = show
+torch._inductor.config.cpp_cache_precompile_headers = False
+with contextlib.suppress(SystemExit):
+    assert model(torch.ones(32, 24)).tolist() == [48] * 32
+if "run" not in sys.argv:
+    advised(torch.ones(32, 24))
 """
-# Probing the processor and building a header would take most of the time.
+# Probing the processor would take most of the time.
 QUICK = {"TORCHINDUCTOR_VEC_ISA_OK": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
 
 
@@ -74,11 +82,9 @@ def test_a_script_compiles_as_it_does_untraced_and_the_advice_works(folder):
     folder.write("train.py", SCRIPT.replace("# Advice", advice["check"]))
     options = {"cwd": folder.root, "env": os.environ | env, "capture_output": True, "text": True}
     plain = subprocess.run([sys.executable, "train.py"], check=True, **options)
-    traced_answers, traced_code = run.out.split("\n", 1)
-    answers, code = plain.stdout.split("\n", 1)
-    assert (traced_answers, answers) == ("aligned: False False", "aligned: False True")
-    assert "cpp_fused" in code
-    assert traced_code == code
+    assert run.out.startswith("aligned: False False\n")
+    assert "cpp_fused" in run.out
+    assert plain.stdout.startswith(f"{run.out}aligned: False True\n")
 
 
 def test_a_failing_script_keeps_its_error_and_gets_its_report(folder):
