@@ -18,17 +18,19 @@ class Explanation(NamedTuple):
 
 def explain(claim: Any, ask: Callable[[Any], Any], knowledge: Knowledge) -> Explanation:
     """`ask` puts the compiler's question again, to another shape environment."""
-    missing = list(dict.fromkeys(_unproved(knowledge.plain(claim), knowledge)))
+    claim = knowledge.plain(claim)
+    is_compound = isinstance(claim, sympy.And | sympy.Or)
+    missing = list(dict.fromkeys(_unproved(claim, knowledge))) if is_compound else [claim]
     spelling = Spelling(knowledge)
     example = spelling.example(*missing or [claim])
-    if not missing:
+    if missing and spelling.is_runnable and knowledge.would_say(ask, given=missing):
+        checks = (f"torch._check({spelling.of(part)})" for part in missing)
+        return Explanation(example, "", tuple(Advice(each, knowledge.function) for each in checks))
+    if all(map(knowledge.proves, missing)):
         return Explanation(example, "the compiler knows this, but not in the form that is asked")
     if not spelling.is_runnable:
         return Explanation(example, "it cannot be stated with the function's inputs")
-    if not knowledge.would_say(ask, given=missing):
-        return Explanation(example, "the proof would also fail after a `torch._check` of this")
-    checks = (f"torch._check({spelling.of(part)})" for part in missing)
-    return Explanation(example, advice=tuple(Advice(each, knowledge.function) for each in checks))
+    return Explanation(example, "the proof would also fail after a `torch._check` of this")
 
 
 def _unproved(claim: Any, knowledge: Knowledge) -> list[Any]:

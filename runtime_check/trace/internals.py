@@ -56,6 +56,7 @@ SHAPE_MACHINERY = (
     SIZES,
     "torch.fx.experimental.sym_node",
     "torch.fx.experimental.recording",
+    "torch.fx.experimental._size_hinting",
     "torch.SymInt",
     "torch.SymFloat",
     "torch.SymBool",

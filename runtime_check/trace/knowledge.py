@@ -10,6 +10,8 @@ from runtime_check.trace import internals
 from runtime_check.trace.patching import resolve
 
 _CONTAINERS = (dict, list, set)
+_GIVING_UP = (ArithmeticError, AssertionError, NotImplementedError, RecursionError, ValueError)
+"""How sympy and the prover decline a question. Other errors mean that something has moved."""
 
 
 class Knowledge:
@@ -47,7 +49,7 @@ class Knowledge:
         sizes = self.shape_env.backed_var_to_val
         try:
             return self.plain(expression).xreplace(sizes)
-        except (ArithmeticError, AssertionError, TypeError):
+        except (*_GIVING_UP, TypeError):
             return sympy.nan  # Such as a division by zero, on a branch that these sizes never take.
 
     def holds(self, claim: Any) -> bool:
@@ -61,6 +63,10 @@ class Knowledge:
         unknown = values[0].free_symbols | values[1].free_symbols
         return bool(unknown) and unknown <= self.shape_env.var_to_range.keys()
 
+    def proves_equal(self, left: Any, right: Any) -> bool:
+        """Most pairs differ only in their brackets, and the prover is slow on long polynomials."""
+        return sympy.expand(left - right) == 0 or self.proves(sympy.Eq(left, right))
+
     def proves(self, claim: Any) -> bool:
         claim = in_compilers_terms(self.plain(claim))
         return (
@@ -71,9 +77,12 @@ class Knowledge:
         """The answer of a copy, since even a question makes the original simplify its facts."""
         scratch = object.__new__(type(self.shape_env))
         vars(scratch).update(_copied(vars(self.shape_env)), **internals.SCRATCH_SETTINGS)
-        for fact in given:
-            scratch.guard_or_defer_runtime_assert(in_compilers_terms(fact), "symlint-trace")
-        return ask(scratch)
+        try:
+            for fact in given:
+                scratch.guard_or_defer_runtime_assert(in_compilers_terms(fact), "symlint-trace")
+            return ask(scratch)
+        except _GIVING_UP:
+            return None
 
     def source_of(self, symbol: Any) -> list[str]:
         """Dynamo's names for the inputs that the symbol stands for."""

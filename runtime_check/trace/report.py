@@ -10,7 +10,7 @@ from runtime_check.trace.journal import Event, Trace
 from runtime_check.wording import counted
 
 FORMAT_VERSION = 1
-_MOST_FUNCTIONS = 3
+_MOST_CHECKS = 6
 _HEADINGS = {
     journal.FAILED_PROOF: "the prover said no to something that holds for this run's sizes",
     journal.DATA_DEPENDENT: "a question about a size that depends on data had no answer",
@@ -36,12 +36,12 @@ def _lines(event: Event) -> Iterator[str]:
     yield f"    {event.example}"
     if event.note:
         yield f"    note: {event.note}"
-    functions = list(dict.fromkeys(each.function for each in event.advice))
-    for function in functions[:_MOST_FUNCTIONS]:
+    shown = list(event.advice)[:_MOST_CHECKS]
+    for function, advice in itertools.groupby(shown, lambda each: each.function):
         yield f"    help: if it always holds, add this to {function or 'the compiled function'}:"
-        yield from (f"      {each.check}" for each in event.advice if each.function == function)
-    if rest := functions[_MOST_FUNCTIONS:]:
-        yield f"    help: --json has advice for {counted(len(rest), 'more function')}"
+        yield from (f"      {each.check}" for each in advice)
+    if rest := len(event.advice) - len(shown):
+        yield f"      and {rest} more, which --json lists"
 
 
 def _summary(trace: Trace) -> str:

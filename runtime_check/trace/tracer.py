@@ -97,7 +97,7 @@ class Tracer:
         ) and self._once(
             knowledge,
             (knowledge.revision, left, right),
-            lambda: knowledge.proves(sympy.Eq(left, right)),
+            lambda: knowledge.proves_equal(left, right),
         )
 
     def _once(
