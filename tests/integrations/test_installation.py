@@ -9,7 +9,7 @@ from editor import Editor
 
 pytestmark = pytest.mark.tools
 
-COMMANDS = ["symlint", "symlint-server", "symlint-verify"]
+COMMANDS = ["symlint", "symlint-server", "symlint-trace", "symlint-verify"]
 
 
 @pytest.fixture(scope="module")

@@ -95,6 +95,7 @@ def test_json():
             "message": FINDING.message,
             "notes": ["`size` is a parameter"],
             "others": [],
+            "observed": None,
             "help": "write `Mod(size, 8)`",
             "fix": {"safety": "unsafe", "reason": "`size` may be negative", "edits": edits},
         }
