@@ -9,6 +9,7 @@ from symlint.inference.types import Atom, Kind, Number, Sign, Type
 
 _OPAQUE = Number(Kind.OPAQUE, vague=True)
 _FLAG = Number(Kind.INT, Sign.NONNEGATIVE)
+_EXPRESSION = Number(Kind.SYMBOLIC)
 _DOMINANCE = (Kind.INT, Kind.FLOAT, Kind.OPAQUE, Kind.NUMERAL, Kind.SYMBOLIC)
 
 
@@ -17,6 +18,8 @@ def as_number(atom: Atom) -> Number | None:
         return atom
     if atom == t.BOOL[0]:
         return _FLAG
+    if atom is t.SYMBOL[0]:
+        return _EXPRESSION
     return _OPAQUE if t.is_unknown(atom) else None
 
 
@@ -40,6 +43,8 @@ def _binary(operator: ast.operator, left: Atom, right: Atom) -> Type:
     if isinstance(operator, ast.BitOr) and all(map(_may_be_classes, (left, right))):
         return t.tuple_of([(left,), (right,)])
     first, second = as_number(left), as_number(right)
+    if first and second and _stays_plain(operator, left, right):
+        return t.SYMBOL
     if first and second:
         return _numeric(operator, first, second)
     if left == t.STR[0]:
@@ -55,6 +60,13 @@ def _binary(operator: ast.operator, left: Atom, right: Atom) -> Type:
     # `tensor * size` is a tensor, and the same goes for other classes outside the tree.
     absorbing = [side for side in (left, right) if isinstance(side, t.Foreign)]
     return (absorbing[0],) if absorbing else t.UNKNOWN
+
+
+def _stays_plain(operator: ast.operator, left: Atom, right: Atom) -> bool:
+    """`4 * i + j` is made of bare symbols, and is written alike in every language."""
+    has_symbol = left is t.SYMBOL[0] or right is t.SYMBOL[0]
+    is_plain = has_symbol and isinstance(operator, (ast.Add, ast.Sub, ast.Mult))
+    return is_plain and not (t.is_symbolic(left) or t.is_symbolic(right))
 
 
 def _may_be_classes(atom: Atom) -> bool:

@@ -76,7 +76,8 @@ def returned_by(cx: Context, function: t.Function, site: CallSite | None) -> Typ
     if isinstance(node, ast.AsyncFunctionDef) or "contextmanager" in decorator_names(node):
         return t.UNKNOWN
     declared = cx.annotations.declared(scope.parent, node.returns)
-    if not any(map(t.is_unknown, declared)):
+    is_open = cx.symbols_pass_for_int and any(map(t.is_undecided, t.leaves(declared)))
+    if not (is_open or any(map(t.is_unknown, declared))):
         return t.map_leaves(_for_these_arguments(cx, function, site, declared), _trusted)
     if len(cx.modules_entered) > _MOST_MODULES:
         return t.UNKNOWN

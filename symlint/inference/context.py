@@ -25,16 +25,20 @@ from symlint.syntax.outline import Outline
 from symlint.syntax.scopes import Module, Scope
 
 T = TypeVar("T")
+C = TypeVar("C", bound="Context")
 Arguments = TypeVarTuple("Arguments")
 
 _DEEPEST_CALL = 3  # beyond this, a helper is inferred without its arguments
 
 
 class Context(ABC):
-    """The `cx` that all analysis takes. `expressions.Inference` is its one subclass.
+    """The `cx` that all analysis takes. `expressions.Inference` implements it.
 
     It is abstract so that the modules which `Inference` calls can call back without importing it.
     """
+
+    symbols_pass_for_int = False
+    """Whether `int` in a signature gives way to the symbols that are passed and returned."""
 
     def __init__(
         self, module: Module, outline: Outline, resolver: Resolver, profile: Profile
@@ -56,6 +60,7 @@ class Context(ABC):
         self.remembered: dict[Hashable, Any] = {}
         """The results of functions under `once_per_file`."""
         self._neighbours: dict[Module, Context] = {module: self}
+        self._variants: dict[type, Any] = {}
         self.root = self
         """That of the whole file, also in a context made by `inside` or `around`."""
         self.call: Frame | None = None
@@ -74,6 +79,13 @@ class Context(ABC):
             other = type(self)(module, Outline(module.source.tree), self.resolver, self.profile)
             self._neighbours[module], other._neighbours = other, self._neighbours
         return self._neighbours[module]
+
+    def variant(self, kind: type[C]) -> C:
+        """A second inference of the same file, which has types of its own."""
+        if kind not in self._variants:
+            self._variants[kind] = kind(self.module, self.outline, self.resolver, self.profile)
+        found: C = self._variants[kind]
+        return found
 
     def around(self, module: Module, word: str) -> "Context":
         """A cheaper `of_module`, which sees only those of its functions that hold a word."""
@@ -107,6 +119,8 @@ class Context(ABC):
     def dismantle(self) -> None:
         """Break the reference cycles, so that all is freed while the collector is off."""
         for each in list(self._neighbours.values()):
+            for variant in each._variants.values():
+                variant.dismantle()
             vars(each).clear()
 
     def confine(self) -> None:
@@ -115,6 +129,8 @@ class Context(ABC):
         self.solve = self._solver.solve
         self.modules_entered.clear()
         self.is_confined = True
+        for variant in self._variants.values():
+            variant.confine()
 
     def locator_of(self, root: Scope) -> Locator:
         """For the nodes of one function or module, which need not be in the checked file."""
@@ -198,6 +214,10 @@ class Context(ABC):
     @abstractmethod
     def variable(self, name: str, env: Env) -> Type:
         """The type that a variable has at one point."""
+
+    @abstractmethod
+    def covers_all_symbols(self, cls: Scope | str) -> bool:
+        """Whether every symbolic number passes a test for this class."""
 
     @abstractmethod
     def as_container(self, type_: Type) -> Type:

@@ -6,9 +6,11 @@ from symlint.inference import arithmetic, calls, containers, members, usage_hint
 from symlint.inference import types as t
 from symlint.inference.annotations import constant_type
 from symlint.inference.context import Context
+from symlint.inference.narrowing import ALL_OF_SYMPY
 from symlint.inference.types import Env, Type
 from symlint.syntax.nodes import string_literal
 from symlint.syntax.reaching import Place
+from symlint.syntax.scopes import Scope
 
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
 
@@ -38,9 +40,12 @@ class Inference(Context):
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)
         found = variables.type_of_place(self, env, place, base)
         needs_hint = frame.weak_evidence and _is_open(found)
-        if needs_hint and (hint := usage_hints.hint_for(self, node, place)):
+        if needs_hint and (hint := self._hint_for(node, place)):
             found = variables.type_of_place(self, env, place, t.either(base, hint))
         return t.with_origin(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
+
+    def _hint_for(self, node: ast.expr, place: Place | None) -> Type:
+        return usage_hints.hint_for(self, node, place)
 
     def _accessed(self, node: ast.Attribute | ast.Subscript | ast.Call, env: Env) -> Type:
         if isinstance(node, ast.Call):
@@ -123,6 +128,9 @@ class Inference(Context):
         if is_record and len(value) > 1:
             value = t.UNKNOWN
         return t.mapping_of(self._any_of([key for key in keys if key], env), value)
+
+    def covers_all_symbols(self, cls: Scope | str) -> bool:
+        return cls in ALL_OF_SYMPY
 
     def as_container(self, type_: Type) -> Type:
         return members.as_container(self, type_)

@@ -242,7 +242,7 @@ class _Narrowing:
     def _always_is(self, atom: Atom, cls: Scope | str) -> bool:
         if isinstance(atom, t.Instance):
             return isinstance(cls, Scope) and self._cx.hierarchy.is_subclass(atom.cls, cls)
-        if t.is_sympy(atom) and cls in ALL_OF_SYMPY:
+        if t.is_sympy(atom) and self._cx.covers_all_symbols(cls):
             return True
         if t.is_symbolic(atom) or t.is_unknown(atom):
             return False
@@ -254,6 +254,8 @@ class _Narrowing:
             return (wanted,)
         if t.is_unknown(wanted):
             return atom, wanted
+        if atom is t.SYMBOL[0] and t.is_symbolic(wanted):
+            return (atom,)
         if isinstance(atom, t.Instance) and isinstance(wanted, t.Instance):
             if self._cx.hierarchy.is_subclass(atom.cls, wanted.cls):
                 return (atom,)

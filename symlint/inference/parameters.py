@@ -61,7 +61,7 @@ def parameter_type(cx: Context, frame: Frame, function: ast.AST, parameter: ast.
         ]
     )
     # Where a caller belies an `int` annotation, the call is reported and not the function.
-    if not any(map(t.is_unknown, t.leaves(declared))):
+    if not (cx.symbols_pass_for_int or any(map(t.is_unknown, t.leaves(declared)))):
         return t.either(declared, contracts) if t.holds_symbolic(contracts) else declared
     return t.union([declared, contracts, *_from_callers(cx, frame, function, parameter)])
 

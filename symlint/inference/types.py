@@ -206,6 +206,8 @@ NONE: Type = (Foreign("None"),)
 STR: Type = (Foreign("builtins.str"),)
 BOOL: Type = (Foreign("builtins.bool"),)
 RELATION: Type = (Foreign("sympy.Boolean"),)
+SYMBOL: Type = (Foreign("sympy.Symbol"),)
+"""A bare symbol, or a sum or product of such. Only `symbols.SymbolInference` tells it apart."""
 INT: Type = (Number(Kind.INT),)
 COUNT: Type = (Number(Kind.INT, Sign.NONNEGATIVE),)
 FLOAT: Type = (Number(Kind.FLOAT, fractional=True),)

@@ -15,6 +15,7 @@ TYPE_WORDS = frozenset(
     {"size", "expr", "fraction", "numeral", "negative", "derived", "derived_size", "relation"}
     | {"derived_fraction", "int", "count", "float", "str", "unknown"}
 )
+HELPER_JOBS = frozenset({"and", "or", "not", "equal", "min", "max", "expect", "check"})
 _CONTAINERS = ("list", "tuple", "dict", "callable")
 
 
@@ -121,6 +122,13 @@ def _mapping(read: Callable[[object], V]) -> Callable[[object], dict[str, V]]:
     return read_mapping
 
 
+def _helpers(value: object) -> dict[str, Reference]:
+    helpers = _mapping(_reference)(value)
+    for job in helpers.keys() - HELPER_JOBS:
+        raise ValueError(f"{job!r} is no helper's job; did you mean {nearest(job, HELPER_JOBS)!r}?")
+    return helpers
+
+
 def _table(read: Callable[[object], V]) -> Callable[[object], Table[V]]:
     return lambda value: Table(_mapping(read)(value).items())
 
@@ -181,6 +189,29 @@ class Profile:
     printers: Table[bool] = _setting(_names, [])
     symbol_makers: Table[bool] = _setting(_names, [])
     assumptions: tuple[str, ...] = _setting(_texts, [])
+
+    code_writers: Table[bool] = _setting(_names, [])
+    code_generators: tuple[str, ...] = _setting(_prefixes, [])
+    expression_printers: Table[bool] = _setting(_names, [])
+    operation_handlers: Table[bool] = _setting(_names, [])
+    bare_symbols: Table[bool] = _setting(_names, [])
+    graph_inputs: Table[bool] = _setting(_names, [])
+    buffer_takers: Table[bool] = _setting(_names, [])
+
+    traced_modules: tuple[str, ...] = _setting(_prefixes, [])
+    tracers: Table[bool] = _setting(_names, [])
+    tracer_keywords: tuple[str, ...] = _setting(_texts, [])
+    dispatchers: Table[bool] = _setting(_names, [])
+    traced_keys: tuple[str, ...] = _setting(_texts, [])
+    checks: Table[int] = _setting(_table(_position), {})
+    raising_checks: Mapping[str, Reference] = _setting(_mapping(_reference), {})
+    symint_helpers: Mapping[str, Reference] = _setting(_helpers, {})
+    symint_classes: Table[ast.expr] = _setting(_table(_type), {})
+    symint_returns: Table[ast.expr] = _setting(_table(_type), {})
+    symint_attributes: Table[ast.expr] = _setting(_table(_type), {})
+    shape_methods: Table[bool] = _setting(_names, [])
+    backed_tests: Table[bool] = _setting(_names, [])
+    unbacked_tests: Table[bool] = _setting(_names, [])
 
     config_modules: tuple[str, ...] = _setting(_prefixes, [])
     extensible_options: Table[bool] = _setting(_names, [])

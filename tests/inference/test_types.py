@@ -7,6 +7,7 @@ import pytest
 import harness
 from symlint.inference.expressions import Inference
 from symlint.inference.names import Resolver
+from symlint.inference.symints import SymIntInference
 from symlint.inference.types import describe
 from symlint.profiles import ProfileChoice
 from symlint.syntax.outline import Outline
@@ -24,7 +25,8 @@ def revealed(path, seed):
     profile = ProfileChoice("inductor").resolve("", bool)
     outline = Outline(module.source.tree)
     resolver = Resolver(Dependencies(workspace, module.path), profile, (), (), module)
-    inference = Inference(module, outline, resolver, profile)
+    kind = SymIntInference if path.stem == "symints" else Inference
+    inference = kind(module, outline, resolver, profile)
     calls = list(outline.calls("reveal"))
     random.Random(seed).shuffle(calls)
     for call in calls:
