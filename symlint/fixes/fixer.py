@@ -1,6 +1,7 @@
 """How a rule describes a fix: a replacement built as LibCST nodes, and how safe it is."""
 
 import ast
+from collections.abc import Sequence
 
 import libcst as cst
 
@@ -8,6 +9,7 @@ from symlint.analysis.definitions import is_missing
 from symlint.findings import Fix, Safety, Span
 from symlint.fixes.edits import joined
 from symlint.fixes.importer import Importer
+from symlint.fixes.repetition import Repetition
 from symlint.fixes.rewriting import Rewrite
 from symlint.model import Code, Model
 from symlint.profiles.names import Reference
@@ -17,7 +19,7 @@ class Fixer:
     def __init__(self, model: Model, at: Code) -> None:
         self._model = model
         self._importer = Importer(model.context, model.site(at))
-        self._rewrite: Rewrite | None = None
+        self._rewrite: Rewrite | Repetition | None = None
         self._partners: set[Span] = set()
         self._unsafe_reasons: list[str] = []
         self._obstacles: list[str] = []
@@ -64,6 +66,10 @@ class Fixer:
         if isinstance(node, ast.AugAssign) and node.target.end_lineno != node.lineno:
             self.impossible("the target spans several lines")
         return self
+
+    def repeat(self, statement: ast.stmt, part: ast.expr, texts: Sequence[str]) -> None:
+        """Writes the statement once for each text, which replaces `part`. See `can_repeat`."""
+        self._rewrite = Repetition(self._model.context.module.source, statement, part, texts)
 
     def _is_echoed(self, node: ast.expr) -> bool:
         cx = self._model.context

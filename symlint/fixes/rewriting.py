@@ -23,6 +23,7 @@ _ATOMS = (
     | ast.Dict
     | ast.ListComp
 )
+_LOOSER_THAN_NOT = ast.BoolOp | ast.IfExp | ast.NamedExpr | ast.Lambda | ast.Yield | ast.YieldFrom
 _BINDS_TIGHTLY = ast.BinOp | ast.Compare | ast.UnaryOp | ast.Attribute | ast.Subscript | ast.Await
 
 
@@ -100,13 +101,17 @@ class Rewrite:
         return position[0] < whole.end_line and not self._literals[-1].endswith(")")
 
     def _needs_brackets(self, node: ast.expr, before: str, after: str) -> bool:
+        if before.endswith(" for "):
+            return False
         if isinstance(node, ast.Tuple):
             return not self._source.segment(self._source.span(node)).startswith("(")
-        if after.startswith((" or ", " and ")) and not before:
-            return isinstance(node, ast.BoolOp | ast.IfExp | ast.NamedExpr)
         is_argument = before.endswith(("(", ", ")) and after.startswith((")", ","))
         if is_argument:
             return isinstance(node, ast.Yield | ast.YieldFrom)
+        is_opened = not before or before.endswith(("(", ", ", " and ", " or ", "lambda: "))
+        is_closed = not after or after.startswith((")", ",", " and ", " or ", " for "))
+        if is_opened and is_closed and (before or after):
+            return isinstance(node, _LOOSER_THAN_NOT)
         return not isinstance(node, _ATOMS)
 
     def preview(self) -> str:

@@ -26,6 +26,7 @@ class Screen(Generic[Found]):
     """Decorates a method of a rule, which gets each node that passes and what `where` found there.
 
     `kinds` are classes of LibCST. An operator, such as `cst.Modulo`, stands for its operation.
+    A class of `ast` serves where LibCST has none to match, as for an f-string of several parts.
     `names` narrows calls, names and attributes: `floor` goes by spelling, `sympy.floor` by origin.
     `words` passes over a file whose text holds none of them.
     `where` is the rest of the condition. A node fails it by any false answer.
@@ -59,7 +60,9 @@ class Screen(Generic[Found]):
                 continue
             fragment = model.fragments.cst_of(node) if isinstance(node, ast.AST) else node
             # `ast` does not tell `"ab"` from `"a" "b"`, or `[a]` from `(a,)` in a pattern.
-            if fragment and any(k in OPERATIONS or isinstance(fragment, k) for k in self._kinds):
+            if fragment and any(
+                k in OPERATIONS or isinstance(fragment, k) or type(node) is k for k in self._kinds
+            ):
                 site = model.site(node)
                 position = (*start_of(site), *end_of(site)) if isinstance(site, Node) else ()
                 yield Hit(position, self._method, (fragment, found) if found else (fragment,))
@@ -68,6 +71,8 @@ class Screen(Generic[Found]):
         outline = model.context.outline
         if kind in OPERATIONS:
             return outline.with_operator(*OPERATIONS[kind])
+        if kind in KINDS:
+            return outline.all(kind)
         if self._names is not None and kind in (cst.Call, cst.Name, cst.Attribute):
             return _named(kind, _listed(self._names, model), model)
         wanted, classes = _counterparts(kind)
