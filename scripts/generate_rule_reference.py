@@ -33,6 +33,21 @@ _SAFETY = """\
 A helper, method or constructor that is at fault only for what it is passed is reported at the call,
 also where it is annotated `int`. A file's calls of one helper are one finding.
 
+## Where the rules on SymInt look
+
+A tensor's size is a `SymInt` only under tracing. So SYM501 to SYM503 look only at:
+
+- torch's own meta functions, references, decompositions and primitives;
+- a function that is registered as one of these, or as a fake implementation, in any package;
+- what such a function calls in its file, and a function of another file that it calls and that
+  holds a check.
+
+Eager code, kernels and tests are silent. A value counts if it comes from `.shape`, `.size()`,
+`.stride()`, `.numel()`, `.item()`, `.tolist()` or an annotation with `SymInt`, also through the
+file's calls. A parameter of which nothing is known does not count, nor a size that has passed a
+test such as `has_hint`. A size *depends on data*, or is unbacked, if the compiler has no example
+value for it, as for that of `x[mask]`.
+
 ## What "safe" promises
 
 A fix is safe only by proof, and only in a few forms. symlint has followed every use of the value
@@ -44,6 +59,7 @@ that the fix changes:
   constants, and these end in text or in a kernel's options. The file's related tests are fixed with
   it.
 - A class test leads straight to a `return` of what passed.
+- A check demands the same truth values in the same order, and calls no new helper.
 
 After a safe fix, the tree's code raises no new exception, computes the same values and loses no
 proof that it asks for. A test may come out differently only by becoming right: a size that is known
@@ -73,6 +89,8 @@ The promise rests on what symlint cannot check:
 - A value of unknown type that is added to or multiplied into an index is an integer.
 - A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
   proved to pass. A template or a function that cannot be followed reads an option only by its name.
+- A tensor's size is an `int` or a `SymInt`, and no caller of a check waits for a data-dependent
+  error. Where that error was raised, a wrong size now fails when the program runs.
 - The caller of a function that picks one item of a list can work with any item.
 - Nothing is patched at run time, and no file looks up another's function by a computed name or
   from a template that is not a Python file.

@@ -55,6 +55,12 @@ RULES = (
         fixable=True,
     ),
     RuleInfo(
+        "SYM107",
+        "unprinted-expression",
+        "A sympy value in generated code, without a printer",
+        fixable=True,
+    ),
+    RuleInfo(
         "SYM201",
         "impossible-isinstance",
         "A test for a class that the value can never be",
@@ -69,6 +75,13 @@ RULES = (
         "twin-class-test",
         "A test for sympy's class that misses the compiler's twin",
         fixable=True,
+    ),
+    RuleInfo(
+        "SYM205",
+        "narrow-class-test",
+        "A test for `Expr` that misses a relation, or for `Symbol` that misses a sum",
+        fixable=True,
+        default=False,
     ),
     RuleInfo(
         "SYM301", "cache-ignores-config", "A cached function that reads what is not in its key"
@@ -91,6 +104,13 @@ RULES = (
         "Generated code that calls a helper which is not defined",
     ),
     RuleInfo("SYM401", "elided-precision-cast", "A rounding cast that `torch.compile` drops"),
+    RuleInfo(
+        "SYM501", "logic-in-check", "Python's logic on a `SymBool` inside a check", fixable=True
+    ),
+    RuleInfo(
+        "SYM502", "builtin-min-max", "The built-in `min` or `max` of a `SymInt`", fixable=True
+    ),
+    RuleInfo("SYM503", "branch-on-symint", "A branch on a `SymInt`", fixable=True, default=False),
     RuleInfo("SYM900", "unreadable-file", "A file that cannot be read or parsed"),
     RuleInfo("SYM901", "unused-suppression", "An ignore comment that hides nothing", fixable=True),
 )
