@@ -12,6 +12,8 @@ ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 ALL_CODES = frozenset(rule.code for rule in RULES)
 CORE_CODES = frozenset({"SYM101", "SYM102", "SYM103", "SYM201"})
+SAMPLED_CODES = frozenset({"SYM107", "SYM205", "SYM501", "SYM502", "SYM503"})
+"""Their findings are judged by a sample on a release of their own."""
 
 
 def analysis(codes=CORE_CODES, profile="inductor", **others):

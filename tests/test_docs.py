@@ -51,7 +51,22 @@ def test_the_documented_profiles_are_valid():
         assert choice.resolve("dace", lambda _: False).floor_div.name == "int_floor"
 
 
-@pytest.mark.parametrize("rule", catalogue.RULES[:-2], ids=lambda rule: rule.code)
+SAMPLED = [rule for rule in catalogue.RULES if rule.code in harness.SAMPLED_CODES]
+READ_IN_FULL = [rule for rule in catalogue.RULES[:-2] if rule not in SAMPLED]
+
+
+@pytest.mark.parametrize("rule", SAMPLED, ids=lambda rule: rule.code)
+def test_the_table_of_samples_counts_their_verdicts(rule):
+    rows = [row for row in labels("samples") if row["code"] == rule.code]
+    ran = sum(row["method"] == "ran" for row in rows)
+    real = sum(row["verdict"] == "real" for row in rows)
+    cells = len(rows), ran, real, f"{real / len(rows):.0%}", "yes" if rule.default else "no"
+    row = rf"\| {rule.code} \| \d+ \| " + r" \| ".join(map(str, cells))
+    assert re.search(row, page("accuracy.md"))
+    assert real >= 0.85 * len(rows) or not rule.default
+
+
+@pytest.mark.parametrize("rule", READ_IN_FULL, ids=lambda rule: rule.code)
 def test_the_accuracy_table_counts_the_verdicts(rule):
     verdicts = [row["verdict"] for row in labels("verdicts") if row["code"] == rule.code]
     count, real = len(verdicts), verdicts.count("real")

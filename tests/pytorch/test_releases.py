@@ -101,6 +101,30 @@ def test_known_bugs_are_found():
     assert {r["group"] for r in others} == {r["group"] for r in others if r not in misses}
 
 
+def sampled_rules_on(release, rows):
+    paths = {release_sources(release) / row["path"] for row in rows}
+    return harness.check(paths, harness.analysis(harness.SAMPLED_CODES, profile="auto")).findings
+
+
+def test_later_bugs_are_found():
+    found = Counter()
+    for release in {row["release"] for row in labels("later-bugs")}:
+        rows = [row for row in labels("later-bugs") if row["release"] == release]
+        findings = sampled_rules_on(release, rows)
+        for row in rows:
+            path, line = release_sources(release) / row["path"], int(row["line"])
+            is_found = any(f.code in row["codes"] and is_on(f, path, line) for f in findings)
+            found[row["codes"][:6]] += is_found
+    assert found >= Counter(SYM107=3, SYM205=8, SYM501=17, SYM502=4, SYM503=11)
+
+
+def test_the_real_findings_of_the_samples_are_reported():
+    root, rows = release_sources("2.16.0"), labels("samples")
+    found = {(f.code, f.path, *f.span.start) for f in sampled_rules_on("2.16.0", rows)}
+    real = [row for row in rows if row["verdict"] == "real"]
+    assert {(r["code"], root / r["path"], int(r["line"]), int(r["column"])) for r in real} <= found
+
+
 def with_operators_restored(path):
     """The file with `FloorDiv(a, b)` as `((a) // (b))` and `Mod` likewise, and those lines."""
     source, edits, lines = Source(path.read_bytes()), [], set()
@@ -181,7 +205,8 @@ def planted(buffer: ir.Buffer, node: BaseSchedulerNode, nodes: list[SchedulerNod
 
 def test_every_finding_on_2_12_has_a_verdict():
     root = release_sources("2.12.0")
-    findings = symlint.check(root / "torch", select="ALL", isolated=True, jobs=2).findings
+    chosen = {"select": "ALL", "ignore": harness.SAMPLED_CODES}
+    findings = symlint.check(root / "torch", **chosen, isolated=True, jobs=2).findings
     found = [(f.code, f.path, f.span.line, f.span.column) for f in findings]
     judged = [
         (row["code"], root / row["path"], int(row["line"]), int(row["column"]))
