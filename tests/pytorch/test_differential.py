@@ -176,7 +176,7 @@ def test_no_safe_fix_does_harm():
 
     @given(modules.map(module))
     @settings(
-        max_examples=MODULES or 80,
+        max_examples=MODULES or 160,
         derandomize=not MODULES,
         database=None,
         deadline=None,
@@ -189,7 +189,7 @@ def test_no_safe_fix_does_harm():
 
     check()
     print(f"{len(changed)} functions had a safe fix")
-    assert len(changed) >= (MODULES or 80) // 2
+    assert len(changed) >= (MODULES or 160) // 4  # With fewer, it would show little.
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def random_expression(rng, depth):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_safe_fix_keeps_the_value(tmp_path, seed):
     rng = random.Random(seed)
-    bodies = [f"return {random_expression(rng, 3)}" for _ in range(240)]
+    bodies = [f"return {random_expression(rng, 3)}" for _ in range(480)]
     fixed = 0
     for body in bodies:
         # Each has a file to itself, as one file's quotients are fixed together or not at all.
