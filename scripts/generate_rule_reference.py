@@ -89,8 +89,8 @@ The promise rests on what symlint cannot check:
 - A value of unknown type that is added to or multiplied into an index is an integer.
 - A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
   proved to pass. A template or a function that cannot be followed reads an option only by its name.
-- A tensor's size is an `int` or a `SymInt`, and no caller of a check waits for a data-dependent
-  error. Where that error was raised, a wrong size now fails when the program runs.
+- A tensor's size is an `int` or a `SymInt`, and no caller of an operator catches the error of its
+  checks to go another way. A wrong size may now fail only when the program runs.
 - The caller of a function that picks one item of a list can work with any item.
 - Nothing is patched at run time, and no file looks up another's function by a computed name or
   from a template that is not a Python file.

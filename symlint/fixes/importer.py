@@ -16,7 +16,12 @@ from symlint.syntax.imports import Import
 from symlint.syntax.nodes import Definition, end_of, start_of
 from symlint.syntax.reaching import reaching
 from symlint.syntax.scopes import Scope
-from symlint.workspace.imports import imported_on_load, may_reexport, star_importers_use
+from symlint.workspace.imports import (
+    imported_on_load,
+    is_starred_with_others,
+    may_reexport,
+    star_importers_use,
+)
 
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed within a package
 
@@ -53,7 +58,9 @@ class Importer:
             self.doubts.append(f"`{reference.module}` is imported anew, which may fail or do more")
         names = self._wanted.setdefault(reference.module, {})
         if reference.name not in names:
-            names[reference.name] = self._free_name(reference)
+            names[reference.name] = name = self._free_name(reference)
+            if name == reference.name and self._may_replace_unseen(reference):
+                self.doubts.append(f"a star import of this module may replace another `{name}`")
         return names[reference.name]
 
     def has_builtin(self, name: str) -> bool:
@@ -170,12 +177,24 @@ class Importer:
 
     def _would_leak(self, name: str, reference: Reference) -> bool:
         """Whether a module that star-imports this one has its own use for the name."""
-        module, home = self._cx.module, self._homes[reference.module]
+        return self._is_new_export(name, reference) and self._cx.dependencies.ask(
+            star_importers_use, *self._tree_and_last_name(), name
+        )
+
+    def _may_replace_unseen(self, reference: Reference) -> bool:
+        """Such a module may also have the name from another star import, and never spell it."""
+        return self._is_new_export(reference.name, reference) and self._cx.dependencies.ask(
+            is_starred_with_others, *self._tree_and_last_name()
+        )
+
+    def _is_new_export(self, name: str, reference: Reference) -> bool:
+        top, home = self._cx.module.scope, self._homes[reference.module]
         scope = home if isinstance(home, Scope) else self._cx.locator.scope_around(home)
-        if scope.is_function or module.scope.binds("__all__") or module.scope.binds(name):
-            return False
-        tree, last = module.location.surroundings, module.name.rpartition(".")[2]
-        return self._cx.dependencies.ask(star_importers_use, tree, last, name)
+        return not (scope.is_function or top.binds("__all__") or top.binds(name))
+
+    def _tree_and_last_name(self) -> tuple[str, str]:
+        module = self._cx.module
+        return module.location.surroundings, module.name.rpartition(".")[2]
 
     def _home_for(self, reference: Reference) -> Scope | ast.ImportFrom | None:
         """The import to extend, or the scope that gets a new one."""
@@ -277,9 +296,8 @@ class Importer:
         bindings = module.scope.bindings(name)
         if module.location.is_package or [binding.how for binding in bindings] != [How.IMPORT]:
             return False
-        tree, last = module.location.surroundings, module.name.rpartition(".")[2]
         return self._only_binds(bindings[0].statement) and not self._cx.dependencies.ask(
-            may_reexport, tree, last, name
+            may_reexport, *self._tree_and_last_name(), name
         )
 
     def _only_binds(self, statement: ast.AST) -> bool:

@@ -42,3 +42,9 @@ def star_importers_use(tree: Tree, module: str, name: str) -> bool:
     """Whether a file that star-imports the module whose last name is `module` mentions `name`."""
     texts = tree.index.texts_that_star_import(module)
     return any(re.search(rb"\b%b\b" % name.encode(), text) for text in texts)
+
+
+@Tree.question
+def is_starred_with_others(tree: Tree, module: str) -> bool:
+    """Whether a file that star-imports it also gets names from another star import."""
+    return any(text.count(b"import *") > 1 for text in tree.index.texts_that_star_import(module))

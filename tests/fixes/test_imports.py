@@ -214,6 +214,17 @@ def test_a_name_is_not_shadowed_in_a_module_that_star_imports_this_one(tmp_path,
     assert f"return {spelling}(" in fixed(tmp_path, files)
 
 
+@pytest.mark.parametrize(("other", "safety"), [("", "safe"), ("from .nodes import *\n", "unsafe")])
+def test_a_name_that_may_replace_one_from_another_star_import(tmp_path, other, safety):
+    files = {
+        "c/tiles.py": f"from torch._inductor import ir\n{USE}",
+        "c/nodes.py": "class FloorDiv: ...",
+        "c/__init__.py": f"{other}from .tiles import *",
+    }
+    [finding] = harness.check(harness.write_tree(tmp_path, files)).findings
+    assert finding.fix.safety == safety
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -39,9 +39,14 @@ def cross(a, b):
 
 ## Fix safety
 A check of `a and b`, or of a chain, becomes one check for each part, with the same message. That
-keeps the order, the short circuit and every fact. It is safe if the parts are known to be a `bool`
-or a `SymBool`, the message is a lambda, a name or a constant, and no `except` around it could be
-waiting for the error. So is turning `not n == 0` into `n != 0`.
+keeps the order, the short circuit and every fact. `not n == 0` becomes `n != 0`. These are safe if:
+
+- The function is registered, and the tree names it nowhere else. Other callers may catch the error,
+  pass a NumPy number for an `int`, or run under `torch.jit.trace` or a strict `torch.export`, which
+  can both fail on a check that they did not see before.
+- The parts are known to be a `bool` or a `SymBool`, and the message is a lambda, a name or a
+  constant.
+- No `except` or `with` around the check could be waiting for the error.
 
 Elsewhere the fix writes `sym_and`, `sym_or`, `sym_eq` or `expect_true`, and keeps plain operands
 such as `w is None` in front. That is unsafe:
@@ -62,7 +67,11 @@ from symlint.rule import Rule, Screen
 from symlint_rules.logic_in_check.condition import Fault, faults_in, takers
 from symlint_rules.logic_in_check.splitting import split
 from symlint_rules.shared.tracing.conditions import Conditions
-from symlint_rules.shared.tracing.traced_code import tracing_words, why_traced
+from symlint_rules.shared.tracing.traced_code import (
+    is_entered_only_by_dispatch,
+    tracing_words,
+    why_traced,
+)
 from symlint_rules.shared.tracing.truths import RAISES, Truths
 
 
@@ -81,6 +90,9 @@ class Visitor(Rule):
                 fixer.unsafe("whatever takes the result then gets a `SymBool` for a `bool`")
             if _is_tried(model, call):
                 fixer.unsafe("a handler around the check may rely on the error")
+            function = model.context.locator.scope_around(call)
+            if not is_entered_only_by_dispatch(model.context, function):
+                fixer.unsafe(f"a caller of `{function.name}` may rely on the check failing at once")
             self.report(
                 node,
                 f"{self._action(node, asked)} before {model.quote(call.func)} runs; {RAISES}",
@@ -100,4 +112,5 @@ class Visitor(Rule):
 
 
 def _is_tried(model: Model, call: ast.Call) -> bool:
-    return any(getattr(each, "handlers", None) for each in model.context.outline.ancestors(call))
+    around = model.context.outline.ancestors(call)
+    return any(isinstance(each, ast.With) or getattr(each, "handlers", None) for each in around)

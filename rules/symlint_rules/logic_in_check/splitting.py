@@ -9,7 +9,7 @@ import itertools
 from symlint.fixes.fixer import Fixer
 from symlint.fixes.repetition import can_repeat
 from symlint.model import Model
-from symlint.syntax.nodes import key_of
+from symlint.syntax.nodes import key_of, last_name
 from symlint_rules.shared.tracing.traced_code import checked_condition
 from symlint_rules.shared.tracing.truths import Truths
 
@@ -22,6 +22,10 @@ def split(model: Model, fixer: Fixer, call: ast.Call, condition: ast.expr) -> bo
     cx, truths = model.context, Truths(model)
     statement = cx.outline.parents[call]
     if not (isinstance(statement, ast.Expr) and checked_condition(cx, call) is condition):
+        return False
+    # This one returns False where the others raise, so the next statement would still run.
+    expecting = model.profile.symint_helpers["expect"].name
+    if expecting in cx.outline.original_names(last_name(call.func)):
         return False
     groups = _groups(truths, condition)
     if not groups or not can_repeat(cx.module.source, statement):
@@ -60,14 +64,24 @@ def _groups(truths: Truths, condition: ast.expr) -> list[list[ast.expr]]:
 def _text(model: Model, group: list[ast.expr]) -> str:
     source = model.context.module.source
 
+    def spelled(node: ast.expr, is_loose: bool) -> str:
+        text = source.segment(source.span(node))
+        return f"({text})" if is_loose or isinstance(node, _NEED_BRACKETS) else text
+
     def written(part: ast.expr) -> str:
-        if part not in model.context.outline.parents:
-            return ast.unparse(part)  # a link of a chain
-        is_loose = len(group) > 1 and isinstance(part, _LOOSER_THAN_AND)
-        text = source.segment(source.span(part))
-        return f"({text})" if is_loose or isinstance(part, _NEED_BRACKETS) else text
+        if isinstance(part, ast.Compare) and part not in model.context.outline.parents:
+            # A link of a chain. Its sides keep their spelling, such as `0x7FFF`.
+            sides = part.left, *part.comparators
+            left, right = (ast.Name(spelled(each, _binds_loosely(each))) for each in sides)
+            return ast.unparse(ast.Compare(left, part.ops, [right]))
+        return spelled(part, len(group) > 1 and isinstance(part, _LOOSER_THAN_AND))
 
     return " and ".join(map(written, group))
+
+
+def _binds_loosely(side: ast.expr) -> bool:
+    is_negation = isinstance(side, ast.UnaryOp) and isinstance(side.op, ast.Not)
+    return is_negation or isinstance(side, (*_LOOSER_THAN_AND, ast.Compare))
 
 
 def _is_inert(argument: ast.expr) -> bool:
