@@ -203,14 +203,20 @@ def planted(buffer: ir.Buffer, node: BaseSchedulerNode, nodes: list[SchedulerNod
     assert [finding.scope for finding in findings] == ["planted"] * 3
 
 
-def test_every_finding_on_2_12_has_a_verdict():
-    root = release_sources("2.12.0")
-    chosen = {"select": "ALL", "ignore": harness.SAMPLED_CODES}
+@pytest.mark.parametrize(
+    ("release", "verdicts", "chosen"),
+    [
+        ("2.10.0", "held-out", {}),
+        ("2.12.0", "verdicts", {"select": "ALL", "ignore": harness.SAMPLED_CODES}),
+    ],
+)
+def test_every_finding_has_a_verdict(release, verdicts, chosen):
+    root = release_sources(release)
     findings = symlint.check(root / "torch", **chosen, isolated=True, jobs=2).findings
     found = [(f.code, f.path, f.span.line, f.span.column) for f in findings]
     judged = [
         (row["code"], root / row["path"], int(row["line"]), int(row["column"]))
-        for row in labels("verdicts")
+        for row in labels(verdicts)
     ]
     assert sorted(found) == sorted(judged)
 

@@ -102,7 +102,7 @@ class Visitor(Rule):
             notes=[
                 f"the compiler states what divides what with its own `{twin.name}`, so proofs fail"
                 if is_remainder
-                else f"they are different classes, so code that looks for `{twin.name}` misses this"
+                else f"it is slower to build, and a test for the compiler's `{twin.name}` misses it"
             ],
             fixer=fixer,
         )
