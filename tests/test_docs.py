@@ -52,7 +52,6 @@ def test_the_documented_profiles_are_valid():
 
 
 SAMPLED = [rule for rule in catalogue.RULES if rule.code in harness.SAMPLED_CODES]
-READ_IN_FULL = [rule for rule in catalogue.RULES[:-2] if rule not in SAMPLED]
 
 
 @pytest.mark.parametrize("rule", SAMPLED, ids=lambda rule: rule.code)
@@ -66,16 +65,28 @@ def test_the_table_of_samples_counts_their_verdicts(rule):
     assert real >= 0.85 * len(rows) or not rule.default
 
 
-@pytest.mark.parametrize("rule", READ_IN_FULL, ids=lambda rule: rule.code)
+def real_among(name, code):
+    verdicts = [row["verdict"] for row in labels(name) if row["code"].startswith(code)]
+    return verdicts.count("real"), len(verdicts)
+
+
+@pytest.mark.parametrize("rule", catalogue.RULES[:-2], ids=lambda rule: rule.code)
 def test_the_accuracy_table_counts_the_verdicts(rule):
-    verdicts = [row["verdict"] for row in labels("verdicts") if row["code"] == rule.code]
-    count, real = len(verdicts), verdicts.count("real")
-    share = f" {real / count:.0%} " if count else " "
-    default = "yes" if rule.default else rule.default_part or "no"
-    assert f"| {rule.code} | {count} | {count} | {real} |{share}| {default} |" in page(
-        "accuracy.md"
-    )
+    counts = [real_among(name, rule.code) for name in ("held-out", "verdicts")]
+    cells = [f"{real} of {count}" if count else "none" for real, count in counts]
+    if not rule.default and not rule.default_part:
+        assert cells == ["none", "none"]
+        return
+    cells[1] = "not judged" if rule in SAMPLED else cells[1]
+    row = f"| {rule.code} | {' | '.join(cells)} | {rule.default_part or 'yes'} |"
+    assert row in page("accuracy.md")
+    real, count = counts[1]
     assert real >= 0.8 * count or not rule.default or rule.code in harness.CORE_CODES
+
+
+def test_the_accuracy_table_gives_the_total():
+    real, count = real_among("held-out", "SYM")
+    assert f"{real} of {count} ({real / count:.1%})" in page("accuracy.md")
 
 
 def test_the_rule_of_the_tutorial_works(tmp_path, monkeypatch):
