@@ -59,7 +59,6 @@ that the fix changes:
   constants, and these end in text or in a kernel's options. The file's related tests are fixed with
   it.
 - A class test leads straight to a `return` of what passed.
-- A check demands the same truth values in the same order, and calls no new helper.
 
 After a safe fix, the tree's code raises no new exception, computes the same values and loses no
 proof that it asks for. A test may come out differently only by becoming right: a size that is known
@@ -89,8 +88,6 @@ The promise rests on what symlint cannot check:
 - A value of unknown type that is added to or multiplied into an index is an integer.
 - A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
   proved to pass. A template or a function that cannot be followed reads an option only by its name.
-- A tensor's size is an `int` or a `SymInt`, and no caller of an operator catches the error of its
-  checks to go another way. A wrong size may now fail only when the program runs.
 - The caller of a function that picks one item of a list can work with any item.
 - Nothing is patched at run time, and no file looks up another's function by a computed name or
   from a template that is not a Python file.

@@ -11,7 +11,7 @@ BOTH = "x.size(0) == 1 and x.size(1) == 2"
 def fixed(folder, body, newline="\n"):
     path = folder / "fake.py"
     path.write_bytes((HEAD + body).replace("\n", newline).encode())
-    changes = harness.fix([path], harness.analysis({"SYM501"})).changes
+    changes = harness.fix([path], harness.analysis({"SYM501"}), unsafe=True).changes
     after = changes[0].after if changes else path.read_bytes()
     return after.decode().removeprefix(HEAD.replace("\n", newline))
 
@@ -44,8 +44,10 @@ def test_what_follows_on_the_line_stays_last(tmp_path):
         "  torch._check(x.size(0) == 1  # why\n    and x.size(1) == 2)\n",
     ],
 )
-def test_a_check_that_cannot_be_repeated_has_no_safe_fix(tmp_path, body):
-    assert fixed(tmp_path, body) == body
+def test_a_check_that_cannot_be_repeated_stays_one(tmp_path, body):
+    after = fixed(tmp_path, body)
+    assert "expect_true(x.size(0) == 1" in after
+    assert [after.count(part) for part in ("_check(", "#")] == [1, body.count("#")]
 
 
 @pytest.mark.parametrize(("helpers", "has_fix"), [("def sym_or(a, b): ...", True), ("", False)])

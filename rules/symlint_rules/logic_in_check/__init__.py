@@ -38,18 +38,17 @@ def cross(a, b):
 ```
 
 ## Fix safety
-A check of `a and b`, or of a chain, becomes one check for each part, with the same message. That
-keeps the order, the short circuit and every fact. `not n == 0` becomes `n != 0`. These are safe if:
+The fix is always unsafe, since the error that it removes may be what keeps a program working.
+`torch.compile` can catch that error and run the code eagerly. After the fix, the size that depends
+on data goes on, to operators that may not take it. A strict `torch.export` and `torch.jit.trace`
+can also fail on a check that they did not see before.
 
-- The function is registered, and the tree names it nowhere else. Other callers may catch the error,
-  pass a NumPy number for an `int`, or run under `torch.jit.trace` or a strict `torch.export`, which
-  can both fail on a check that they did not see before.
-- The parts are known to be a `bool` or a `SymBool`, and the message is a lambda, a name or a
-  constant.
-- No `except` or `with` around the check could be waiting for the error.
+A check of `a and b`, or of a chain, becomes one check for each part, with the same message. That
+keeps the order, the short circuit and every fact. `not n == 0` becomes `n != 0`. The finding says
+so if a part may be no `bool` or `SymBool`, or if the message is then computed more than once.
 
 Elsewhere the fix writes `sym_and`, `sym_or`, `sym_eq` or `expect_true`, and keeps plain operands
-such as `w is None` in front. That is unsafe:
+such as `w is None` in front. That has more risks:
 
 - Every operand is then evaluated. There is no fix where one visibly protects the next, as in
   `n == 0 or m % n == 0`.
@@ -62,16 +61,11 @@ import ast
 
 import libcst as cst
 
-from symlint.model import Model
 from symlint.rule import Rule, Screen
 from symlint_rules.logic_in_check.condition import Fault, faults_in, takers
 from symlint_rules.logic_in_check.splitting import split
 from symlint_rules.shared.tracing.conditions import Conditions
-from symlint_rules.shared.tracing.traced_code import (
-    is_entered_only_by_dispatch,
-    tracing_words,
-    why_traced,
-)
+from symlint_rules.shared.tracing.traced_code import tracing_words, why_traced
 from symlint_rules.shared.tracing.truths import RAISES, Truths
 
 
@@ -88,11 +82,7 @@ class Visitor(Rule):
                 fixer.replace(node, mended)
             if not is_demanded:
                 fixer.unsafe("whatever takes the result then gets a `SymBool` for a `bool`")
-            if _is_tried(model, call):
-                fixer.unsafe("a handler around the check may rely on the error")
-            function = model.context.locator.scope_around(call)
-            if not is_entered_only_by_dispatch(model.context, function):
-                fixer.unsafe(f"a caller of `{function.name}` may rely on the check failing at once")
+            fixer.unsafe("whatever catches the error, as `torch.compile` does, then goes on")
             self.report(
                 node,
                 f"{self._action(node, asked)} before {model.quote(call.func)} runs; {RAISES}",
@@ -109,8 +99,3 @@ class Visitor(Rule):
             case ast.Call(callee):
                 return f"{self.model.quote(callee)} calls `bool` on {quoted}"
         return f"{quoted} calls `bool` on one comparison after another"
-
-
-def _is_tried(model: Model, call: ast.Call) -> bool:
-    around = model.context.outline.ancestors(call)
-    return any(isinstance(each, ast.With) or getattr(each, "handlers", None) for each in around)

@@ -187,12 +187,14 @@ def _chosen(test: Carrier, value: ast.expr) -> Moves:
 
 
 def _is_constant(site: Site) -> bool:
-    """A literal, a tuple of constants, or a module's name for a literal."""
+    """A literal, a tuple of constants, or a name that a module always binds to a literal."""
     cx, node = site
     if isinstance(node, ast.Tuple):
         return all(_is_constant(Site(cx, item)) for item in node.elts)
     symbol = cx.resolver.symbol(site.scope, node) if isinstance(node, ast.Name) else None
-    is_global = isinstance(symbol, Variable) and symbol.scope.parent is None
+    is_global = isinstance(symbol, Variable) and all(
+        getattr(binding.statement, "col_offset", None) == 0 for binding in symbol.bindings
+    )
     value = symbol.scope.sole_value(symbol.name) if isinstance(symbol, Variable) else node
     is_literal = isinstance(value, ast.Constant) or integer_literal(value) is not None
     return is_literal and (is_global or value is node)

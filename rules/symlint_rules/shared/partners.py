@@ -212,8 +212,8 @@ def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
 def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[ast.expr]:
     """What may ask the same as `n % 8` in other words.
 
-    In its own function, that is any division of `n` by 8, any `f(n, 8)`, and any helper that takes
-    a remainder of a symbol.
+    In its own function, that is any division of `n` by 8, any `f(n, 8)`, `n & 7`, `n.is_even`,
+    and any helper that takes a remainder of a symbol.
     """
     cx = model.context
     for node in walk(cx.locator.scope_around(test).owner.node):
@@ -227,7 +227,10 @@ def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[
 
 
 def _numbers_in(cx: Context, node: ast.expr) -> set[int]:
-    """The numbers that a division divides by, or that a call is passed."""
+    """The numbers that a division divides by, or that a call is passed. Bits and parity ask 2."""
+    is_on_bits = isinstance(getattr(node, "op", None), ast.BitAnd | ast.RShift)
+    if is_on_bits or last_name(node) in ("is_even", "is_odd"):
+        return {2}
     operands: list[ast.expr] = []
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.FloorDiv):
         operands = [node.right]

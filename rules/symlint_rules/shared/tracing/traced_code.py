@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from symlint.analysis.exemptions import is_kernel
 from symlint.analysis.profile_lookup import fact_about, uncalled
-from symlint.analysis.references import Site, mentions_by_file, mentions_of
+from symlint.analysis.references import Site, mentions_by_file
 from symlint.inference.context import Context, once_per_file
 from symlint.model import Code, Model
 from symlint.profiles.names import Table, is_within
@@ -49,16 +49,6 @@ def why_traced(model: Model, code: Code) -> str:
     return _own_reason(cx, scope) or _reason_elsewhere(cx, scope)
 
 
-def is_entered_only_by_dispatch(cx: Context, function: Scope) -> bool:
-    """Whether it is registered, and the tree names it nowhere else."""
-    namings = {node for scope, node in _registrations(cx) if scope is function}
-    if not namings:
-        return False
-    uses, strings, is_complete = mentions_of(cx, function)
-    calls = {*namings, *(cx.outline.parents[node] for node in namings)}
-    return is_complete and all(site.parent in calls for site in uses + strings)
-
-
 def checked_condition(cx: Context, call: ast.Call) -> ast.expr | None:
     """`n == 3` in `check(n == 3, message)`."""
     position = fact_about(cx, cx.locator.scope_around(call), call.func, cx.profile.checks)
@@ -94,7 +84,7 @@ def _is_test(scope: Scope) -> bool:
 @once_per_file
 def _traced_functions(cx: Context) -> dict[Scope, Scope]:
     """Those of the file, each with the registered function from which it is reached."""
-    entries = {function: function for function, _ in _registrations(cx) if not _is_test(function)}
+    entries = {function: function for function in _registered(cx) if not _is_test(function)}
     pending = list(entries)
     for function in pending:
         for other in _used_by(cx, function):
@@ -104,27 +94,21 @@ def _traced_functions(cx: Context) -> dict[Scope, Scope]:
     return entries
 
 
-@once_per_file
-def _registrations(cx: Context) -> list[tuple[Scope, ast.expr]]:
-    """Each registered function, with the argument that names it or with its decorator."""
-    return list(_registered(cx))
-
-
-def _registered(cx: Context) -> Iterator[tuple[Scope, ast.expr]]:
+def _registered(cx: Context) -> Iterator[Scope]:
     """`@register(name)`, `register(name, f)`, `register(name)(f)` and `define(fake=f)`."""
     outline, profile = cx.outline, cx.profile
     for registrar in _registrars(cx):
         parent = outline.parents[registrar]
         if isinstance(parent, ast.FunctionDef) and registrar in parent.decorator_list:
-            yield cx.locator.scope_of(parent), registrar
+            yield cx.locator.scope_of(parent)
         for call in (registrar, parent):
             if isinstance(call, ast.Call) and (call is registrar or call.func is registrar):
                 for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
-                    yield from ((each, argument) for each in _functions_named(cx, argument))
+                    yield from _functions_named(cx, argument)
     if any(word in cx.module.source.text for word in profile.tracer_keywords):
         for keyword in outline.all(ast.keyword):
             if keyword.arg in profile.tracer_keywords:
-                yield from ((each, keyword.value) for each in _functions_named(cx, keyword.value))
+                yield from _functions_named(cx, keyword.value)
 
 
 def _registrars(cx: Context) -> Iterator[ast.expr]:
