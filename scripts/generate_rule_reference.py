@@ -83,8 +83,9 @@ The promise rests on what symlint cannot check:
   takes its own classes and either outcome of a test. So a quotient that was a Python `int` may come
   back as a `sympy.Integer`.
 - Nothing needs a quotient to match one that another file, or a size, still holds as sympy's
-  `floor(a / b)`. Nothing needs a test's answer to match that of a test in another file, or of one
-  with another dividend and a computed divisor.
+  `floor(a / b)`. Nothing needs a test's answer to match that of a test in another file, of one
+  with another dividend and a computed divisor, or of one in other words than
+  [SYM103](#sym103-structural-comparison) lists.
 - A value of unknown type that is added to or multiplied into an index is an integer.
 - A constant that a test chooses, such as `options["EVEN"] = True`, is right for every size that is
   proved to pass. A template or a function that cannot be followed reads an option only by its name.

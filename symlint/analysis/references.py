@@ -17,6 +17,7 @@ from symlint.syntax.flow import How
 from symlint.syntax.nodes import decorator_names, last_name, string_literal
 from symlint.syntax.scopes import Scope
 from symlint.workspace.names import files_mentioning
+from symlint.workspace.namespaces import is_named_next_door
 
 _MOST_FILES = 12  # that are parsed for one name
 _PROPERTIES = frozenset({"property", "cached_property"})
@@ -126,7 +127,14 @@ def mentions_of(cx: Context, target: Scope) -> References:
     return References(
         [site for file in files for site in file.uses],
         [site for file in files for site in file.others],
-        all(file.is_complete for file in files),
+        all(file.is_complete for file in files) and not _may_be_used_next_door(cx, target),
+    )
+
+
+def _may_be_used_next_door(cx: Context, target: Scope) -> bool:
+    location, module = cx.module.location, target.module.name.rpartition(".")[2]
+    return not target.is_local and cx.dependencies.ask(
+        is_named_next_door, location.root, location.surroundings, module, target.name
     )
 
 

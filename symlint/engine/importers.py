@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from symlint.engine.namespaces import folders_from_root, namespace_around
 from symlint.profiles.names import is_within
 from symlint.source.scanner import Range, ScanError, Scanner
 from symlint.syntax.imports import Location
 from symlint.workspace.dependencies import Dependencies
-from symlint.workspace.folders import ENVIRONMENT_MARKS, is_foreign
+from symlint.workspace.folders import is_foreign
+from symlint.workspace.namespaces import folders_from_root, namespace_around, trees_under
 from symlint.workspace.questions import Folder, Tree
 
 _IMPORT = re.compile(
@@ -80,16 +80,8 @@ def tree_imports(tree: Tree, module: str, home: str) -> bool:
 
 @Folder.question
 def namespace_imports(top: Folder, module: str, home: str) -> bool:
-    pending = [top]
-    for folder in pending:
-        if _is_apart(folder.path, home) or not ENVIRONMENT_MARKS.isdisjoint(folder.names):
-            continue
-        if tree_imports.answer(folder.tree, module, home):
-            return True
-        if "__init__.py" not in folder.names:  # A package's tree has taken in its folders.
-            inner = (os.path.join(folder.path, n) for n in folder.names if n.isidentifier())
-            pending += (folder.at(path) for path in inner if not os.path.islink(path))
-    return False
+    trees = trees_under(top, lambda path: _is_apart(path, home))
+    return any(tree_imports.answer(tree, module, home) for tree in trees)
 
 
 def _home(path: str, tree: str) -> str:

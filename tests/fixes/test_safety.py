@@ -266,6 +266,11 @@ LAYOUT = "ir.FixedLayout(0, 0, [{}])".format
         ("", "w = 8 if a % 8 == 0 else 1; other(divides(8, a)); return w", "must match"),
         ("", "w = 2 if a % 2 == 0 else 1; other(a.is_even); return w", "must match"),
         ("", "w = 4 if a % 4 == 0 else 1; other(a & 3); return w", "must match"),
+        ("def step(n): return 2 if n.is_even else 1", "return a % 4 == 0", "must match"),
+        ("def step(n): return 2 if n.is_even else 1", "return a % 3 == 0", SAFE),
+        ("def step(x): return x.get_numel() & 3 == 0", "return a % 4 == 0", "must match"),
+        ("def step(n): return n.is_number and int(n) % 4 == 0", "return a % 4 == 0", "must match"),
+        ("def odd(x, k): return x.get_numel() & k", "return a % 4 == 0", SAFE),
         ("W = 8", "return W if a % 8 == 0 else 1", SAFE),
         ("if other: W = 8", "return W if a % 8 == 0 else 1", "what code runs"),
         ("W = 8", "w = 8 if a % W == 0 else 1; other(divides(W, a)); return w", "must match"),
@@ -306,6 +311,36 @@ def test_what_must_agree_or_may_have_changed(tmp_path, beside, body, expected):
     verdicts = judged(tmp_path, body.replace("\t", "    "), beside)
     assert any(expected in each for each in verdicts), verdicts
     assert (SAFE in verdicts) == (expected == SAFE)
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [
+        (["acme/lowering/__init__.py", "acme/tuning/__init__.py"], "cannot all be found"),
+        (["acme/lowering/__init__.py", "pyproject.toml"], "cannot all be found"),
+        (["pyproject.toml"], "cannot all be found"),
+        (["acme/lowering/__init__.py", "acme/tuning/__init__.py", "acme/setup.py"], SAFE),
+    ],
+)
+def test_a_caller_may_lie_elsewhere_in_a_namespace_package(tmp_path, marks, expected):
+    files = {
+        "acme/lowering/shapes.py": f"{HEADER}def half(x): return x.get_numel() // 2",
+        "acme/tuning/blocks.py": "from acme.lowering.shapes import half\nmax(half(x), 1)",
+    }
+    path, *_ = harness.write_tree(tmp_path, files | dict.fromkeys(marks, ""))
+    [finding] = harness.check([path], harness.analysis(CODES)).findings
+    assert_is(verdict(finding), expected)
+
+
+@pytest.mark.parametrize("parameters", ["n, k", "n: int, k: int"])
+def test_a_helper_that_another_function_calls_may_ask_the_same(tmp_path, parameters):
+    beside = (
+        f"def divides({parameters}): return n % k == 0\n"
+        "def step(x): return divides(x.get_numel(), 4)"
+    )
+    paths = harness.write_tree(tmp_path, {"backend.py": source("return a % 4 == 0", beside)})
+    _, test = harness.check(paths, harness.analysis(CODES)).findings
+    assert_is(verdict(test), "must match")
 
 
 def test_a_decorator_is_not_trusted_by_its_name(tmp_path):

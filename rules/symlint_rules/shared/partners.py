@@ -20,6 +20,7 @@ from symlint_rules.shared.operands import proved
 from symlint_rules.shared.quotient_uses import QuotientUses
 
 _SYMPYS_OWN = ("floor", "ceiling", "Mod")
+_PARITIES = ("is_even", "is_odd")
 _MOST_IN_A_FILE = 200  # each is tried against all the others
 
 
@@ -196,6 +197,7 @@ def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
     for node in sorted((*_operations(cx, ast.Mod), *calls), key=start_of):
         match node:
             case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
+                left = _unconverted(left)
                 is_raw = not (_is_plain(Site(cx, left)) or proved(Site(cx, left)).is_text)
             case ast.Call(callee, [left, right]):
                 # A proof about the compiler's own remainder gives the answer that the fix gives.
@@ -209,27 +211,38 @@ def _raw_remainders(cx: Context) -> dict[ast.expr | ast.AugAssign, _Remainder]:
     return found
 
 
+def _unconverted(node: ast.expr) -> ast.expr:
+    """`n` for `int(n)`, which a test asks about only once `n` is a number."""
+    match node:
+        case ast.Call(ast.Name("int"), [inner]):
+            return inner
+    return node
+
+
 def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[ast.expr]:
     """What may ask the same as `n % 8` in other words.
 
-    In its own function, that is any division of `n` by 8, any `f(n, 8)`, `n & 7`, `n.is_even`,
-    and any helper that takes a remainder of a symbol.
+    In its own function, that is any division of `n` by 8, any `f(n, 8)`, `n & 7` and
+    `n.is_even`. In the whole file, it is any helper that takes a remainder of a symbol.
     """
     cx = model.context
     for node in walk(cx.locator.scope_around(test).owner.node):
-        if isinstance(node, ast.Call) and REMAINDERS_IN_HELPERS.fault(model, node):
-            yield node
-        elif isinstance(node, ast.expr) and (numbers := _numbers_in(cx, node)):
+        if isinstance(node, ast.expr) and (numbers := _numbers_in(cx, node)):
             is_related = _share_a_factor(own.divisors, numbers)
             if is_related and own.dividend in map(ast.unparse, walk(node)):
                 yield node
+    helpers = sorted(REMAINDERS_IN_HELPERS.names(model))
+    for call in (call for name in helpers for call in cx.outline.calls(name)):
+        is_related = _share_a_factor(own.divisors, _numbers_in(cx, call))
+        if is_related or REMAINDERS_IN_HELPERS.fault(model, call):
+            yield call
     yield from (node for node, theirs in _tests_in_other_words(cx) if own.may_agree_with(theirs))
 
 
 def _numbers_in(cx: Context, node: ast.expr) -> set[int]:
     """The numbers that a division divides by, or that a call is passed. Bits and parity ask 2."""
     is_on_bits = isinstance(getattr(node, "op", None), ast.BitAnd | ast.RShift)
-    if is_on_bits or last_name(node) in ("is_even", "is_odd"):
+    if is_on_bits or last_name(node) in _PARITIES:
         return {2}
     operands: list[ast.expr] = []
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.FloorDiv):
@@ -241,13 +254,21 @@ def _numbers_in(cx: Context, node: ast.expr) -> set[int]:
 
 @once_per_file
 def _tests_in_other_words(cx: Context) -> list[tuple[ast.expr, _Remainder]]:
-    """Each `n // 8`, `n / 8` and `gcd(n, 8) == 8` of the file, and each proof of a multiple."""
+    """Each `n // 8`, `n / 8`, `gcd(n, 8) == 8`, `n & 7`, `n.is_even` and proof of a multiple."""
     outline, prover = cx.outline, cx.profile.multiple_prover
     equations = (outline.with_operator(ast.Compare, sign) for sign in (ast.Eq, ast.NotEq))
     parts = [part for each in equations for equation in each for part in walk(equation)]
     parts += (*_operations(cx, ast.Div), *_operations(cx, ast.FloorDiv))
     parts += outline.calls(prover.spelling.rpartition(".")[2]) if prover else ()
-    found: list[tuple[ast.expr, _Remainder]] = []
+    found: list[tuple[ast.expr, _Remainder]] = [
+        (node, _Remainder(ast.unparse(node.value), {2}))
+        for name in _PARITIES
+        for node in outline.attributes(name)
+    ]
+    for masked in outline.with_operator(ast.BinOp, ast.BitAnd):
+        if t.holds_symbolic(cx.type_of(left := _unconverted(masked.left))):
+            divisors = {mask and 2 for mask in _divisors(cx, masked.right)}
+            found.append((masked, _Remainder(ast.unparse(left), divisors)))
     for part in parts:
         match part:
             case ast.BinOp(left, ast.Div() | ast.FloorDiv(), right) | ast.Call(_, [left, right]):

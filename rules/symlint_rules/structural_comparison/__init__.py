@@ -60,8 +60,8 @@ class, and installs no guard. It is safe only if all of this is shown:
 - No test on the way to the line, in its function, compares a symbolic value by structure.
 - Each related remainder in the file has a safe fix too, and is fixed with it, or two tests that
   agreed would no longer do so. Related are those whose divisors share a factor, and those of the
-  same dividend where a divisor is computed. A related division, or a helper that takes a remainder,
-  may be such a test in other words, and counts too.
+  same dividend where a divisor is computed. A related division, `n & 3`, `n.is_even`, or a helper
+  that takes a remainder, may be such a test in other words, and counts too.
 - Neither the function nor one that is seen to lead to it is cached.
 
 It is unsafe for an equation without a remainder, under a call that installs guards or takes a

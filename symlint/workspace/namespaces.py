@@ -1,9 +1,12 @@
-"""Which folder without an `__init__.py` is a package all the same, and so has one profile."""
+"""Which folder without an `__init__.py` is a package all the same, and what lies in it."""
 
 import os
 import re
+from collections.abc import Callable, Iterator
 
-from symlint.workspace.questions import Folder
+from symlint.workspace.folders import ENVIRONMENT_MARKS, is_foreign
+from symlint.workspace.questions import Folder, Tree
+from symlint.workspace.words import words_in
 
 _PROJECT_MARKERS = frozenset({".git", "pyproject.toml", "setup.py", "setup.cfg", "symlint.toml"})
 _IMPORT_ROOTS = ("src", "site-packages", "dist-packages")
@@ -12,6 +15,7 @@ _COLLECTIONS = re.compile(
     r"(bench(mark)?|demo|doc|example|experiment|lib|notebook|package|project|sample|script|test|tool"
     r"|tutorial)s?|bin|ci|python|src|third_party"
 )
+_IMPORT = re.compile(rb"\b(?:from [\w.]++ )?import (?:\([^()]*+|[^\r\n]*+)")
 _DEEPEST = 5
 
 
@@ -31,6 +35,41 @@ def folders_from_root(start: Folder) -> list[str]:
     """The names that lead from the project's root to a folder. Empty without a project."""
     chain, is_in_project = _up_to_root(start, ())
     return [os.path.basename(each.path) for each in chain if is_in_project]
+
+
+@Folder.question
+def is_named_next_door(root: Folder, own: str, module: str, name: str) -> bool:
+    """Whether a file that may share a namespace package with the tree `own` may import a name.
+
+    `module` is the last name of the module that defines it.
+    """
+    chain, is_in_project = _up_to_root(root, ())
+    if top := namespace_around.answer(root):
+        trees = list(trees_under(root.at(top), lambda path: is_foreign(os.path.basename(path))))
+    elif chain and not is_in_project:
+        # Nothing shows where the package starts, so only its nearest possible parts are read.
+        packages = (each for each in _folders_in(root) if "__init__.py" in each.names)
+        trees = [each.tree for each in (root, *packages)]
+    else:
+        return False
+    homes = {os.fsencode(each) for each in (os.path.basename(own), module)}
+    texts = (text for tree in trees if tree.path != own for _, text in tree.texts())
+    takers = (text for text in texts if name.encode() in text or b"import *" in text)
+    return any(words_in(b" ".join(_IMPORT.findall(text))) & homes for text in takers)
+
+
+def trees_under(top: Folder, is_skipped: Callable[[str], bool]) -> Iterator[Tree]:
+    pending = [top]
+    for folder in pending:
+        if not is_skipped(folder.path) and ENVIRONMENT_MARKS.isdisjoint(folder.names):
+            yield folder.tree
+            if "__init__.py" not in folder.names:  # A package's tree has taken in its folders.
+                pending += _folders_in(folder)
+
+
+def _folders_in(folder: Folder) -> Iterator[Folder]:
+    paths = (os.path.join(folder.path, name) for name in folder.names if name.isidentifier())
+    return (folder.at(path) for path in paths if not os.path.islink(path))
 
 
 def _up_to_root(folder: Folder, search_path: tuple[str, ...]) -> tuple[list[Folder], bool]:
