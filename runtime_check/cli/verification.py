@@ -16,7 +16,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from runtime_check import changes, scenarios
+from runtime_check import changes, corpus, scenarios
 from runtime_check.changes.change_set import UNCHANGED, ChangeSet
 from runtime_check.errors import VerifyError
 from runtime_check.overlay import INSTALL_HINT, build_overlay, installed_torch
@@ -162,6 +162,7 @@ def _survey(options: Options, change: ChangeSet | None, scratch: Path) -> Survey
             raise VerifyError(f"{count} of the chosen scenarios are named {name}")
         if name in groups:
             raise VerifyError(f"the scenario {name} has the name of a part of the corpus")
+    found = replace(found, corpus=corpus.wanted(found.corpus, options.match))
     return _matching(found, options.match) if options.match else found
 
 
