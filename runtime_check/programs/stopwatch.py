@@ -62,18 +62,10 @@ class Stopwatch:
     def corrected(self, variant: Variant, program: str, assessment: Assessment) -> Assessment:
         if not self.can_clear(variant, program, assessment):
             return assessment
-        if self._key(variant, program) not in self._races:
+        if (key := self._key(variant, program)) not in self._races:
             untimed = "not timed, as its cause slows another program"
             return replace(assessment, reasons=(*assessment.reasons, untimed))
-        return self.with_time(variant, program, assessment)
-
-    def ratio(self, variant: Variant, program: str) -> float | None:
-        """The time after over the time before. None if it is not timed, or within the noise."""
-        race = self._races.get(self._key(variant, program))
-        return race.ratio if race else None
-
-    def with_time(self, variant: Variant, program: str, assessment: Assessment) -> Assessment:
-        if (race := self._races.get(self._key(variant, program))) is None:
+        if (race := self._races[key]) is None:
             return assessment
         times = f"{race.before.median:.3f} → {race.after.median:.3f} ms at {race.sizes}"
         measured = f"{race.after.compared_with(race.before, 'before')}: {times}"

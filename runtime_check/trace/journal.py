@@ -5,10 +5,10 @@ All of them append to one file, a line of JSON at a time. The command merges the
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 KINDS = ("failed-proof", "data-dependent", "lost-equality", "raw-operator")
 """In the order of the report."""
@@ -43,18 +43,6 @@ class Sighting(NamedTuple):
     callers: tuple[Place, ...] = ()
 
 
-class Line(NamedTuple):
-    """What makes sightings one event."""
-
-    kind: str
-    path: str
-    line: int
-
-
-class Log(Protocol):
-    def write(self, topic: str, *values: Any) -> None: ...
-
-
 class Journal:
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -85,10 +73,6 @@ class Event:
     operations: dict[tuple[str, Place], set[tuple[Place, ...]]] = field(default_factory=dict)
     """Each operator and where it stands, with the stacks of calls that led there."""
 
-    @property
-    def line(self) -> Line:
-        return Line(self.kind, self.place.path, self.place.line)
-
     def add(self, sighting: Sighting) -> None:
         self.count += 1
         if not self.example or (sighting.advice and not self.advice):
@@ -108,10 +92,10 @@ class Trace:
     """The hooks that could not be set or that failed, each with its first error."""
 
 
-def merged(entries: Iterable[list[Any]]) -> Trace:
+def merged(journal: Journal) -> Trace:
     trace = Trace()
-    events: dict[Line, Event] = {}
-    for topic, *values in entries:
+    events: dict[tuple[str, str, int], Event] = {}
+    for topic, *values in journal.read():
         if topic == "graph":
             trace.graphs += 1
         elif topic == "torch":
@@ -120,8 +104,8 @@ def merged(entries: Iterable[list[Any]]) -> Trace:
             trace.unwatched.setdefault(*values)
         else:
             sighting = _sighting(*values)
-            new = Event(sighting.kind, sighting.place)
-            event = events.setdefault(new.line, new)
+            kind, place = sighting.kind, sighting.place
+            event = events.setdefault((kind, place.path, place.line), Event(kind, place))
             if topic == "retracted":
                 event.count -= 1
             else:
