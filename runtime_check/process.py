@@ -19,6 +19,8 @@ from runtime_check.results import Outcome
 
 SITES_VARIABLE = "SYMLINT_VERIFY_SITES"
 """Names a JSON file with the places whose reach a worker records."""
+TRACE_VARIABLE = "SYMLINT_VERIFY_TRACE"
+"""Makes a worker trace. It holds the line that is granted, or null, as JSON."""
 DEVICE_VARIABLE = "SYMLINT_VERIFY_DEVICE"
 """The properties of the GPU to simulate, as JSON."""
 MEMORY_LIMIT = 4 * 10**9

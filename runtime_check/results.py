@@ -140,6 +140,22 @@ class Verified:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """An event of the trace, and what the other answer on its line does."""
+
+    event: Mapping[str, Any]
+    """As `symlint-trace --json` gives it."""
+    programs: Mapping[str, Assessment]
+    """Those in which the line was granted."""
+    speedup: float | None = None
+
+    @property
+    def matters(self) -> bool | None:
+        changes = {each.change for each in self.programs.values()}
+        return changes != {"same"} if changes else None
+
+
+@dataclass(frozen=True)
 class Run:
     mode: Mode
     machine: Machine
@@ -155,3 +171,5 @@ class Run:
     warnings: Sequence[str] = ()
     peak_memory: int | None = None
     """The most that a worker held for one program, in bytes."""
+    trace: Sequence[Lead] | None = None
+    """The costliest first."""

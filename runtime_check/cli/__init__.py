@@ -86,6 +86,11 @@ def _pattern(
     help="A torch device for binary-op-conformance. Repeatable. "
     "[default: cpu, and cuda in gpu mode]",
 )
+@click.option(
+    "--trace",
+    is_flag=True,
+    help="Also find the lines of the unchanged torch that lose something on a dynamic size.",
+)
 @click.option("--strict", is_flag=True, help="Exit 1 on not-restored too.")
 @click.option(
     "--json",
@@ -132,6 +137,7 @@ def _command(
     patch: Path | None,
     base: str | None,
     devices: tuple[str, ...],
+    trace: bool,
     strict: bool,
     json_file: Path | None,
     report: Path | None,
@@ -166,6 +172,7 @@ def _command(
         timeout=timeout,
         cache=None if no_cache else cache,
         wants_verified=report is not None,
+        trace=trace,
     )
     if options.cache:
         _require_writable(options.cache)

@@ -16,13 +16,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from runtime_check import changes, scenarios
+from runtime_check import changes, corpus, scenarios
 from runtime_check.changes.change_set import UNCHANGED, ChangeSet
 from runtime_check.errors import VerifyError
 from runtime_check.overlay import INSTALL_HINT, build_overlay, installed_torch
 from runtime_check.process import BYTECODE_FOLDER
 from runtime_check.programs.inquiry import Inquiry
 from runtime_check.programs.laboratory import Laboratory
+from runtime_check.programs.leads import Leads
 from runtime_check.programs.pool import Pool
 from runtime_check.programs.scheduler import Scheduler
 from runtime_check.programs.store import Store, digests_of
@@ -50,6 +51,7 @@ class Options:
     timeout: float | None
     cache: Path | None
     wants_verified: bool
+    trace: bool = False
 
 
 def program_names(options: Options) -> list[str]:
@@ -102,6 +104,12 @@ def verify(options: Options) -> Run:
                 for name in _sources(found)
                 if name not in sources
             ]
+            warnings, trace = [*change.warnings, *inquiry.warnings()], None
+            if options.trace:
+                pool.close()  # The idle workers are of no more use.
+                leads = Leads(lab, pool)
+                trace = leads.follow()
+                warnings += leads.warnings
             if store and sources:
                 store.finish()
     return Run(
@@ -115,8 +123,9 @@ def verify(options: Options) -> Run:
         programs,
         edits,
         verified,
-        [*change.warnings, *inquiry.warnings()],
+        warnings,
         max((reply.get("memory", 0) for reply in lab.replies.values()), default=None),
+        trace,
     )
 
 
@@ -162,6 +171,7 @@ def _survey(options: Options, change: ChangeSet | None, scratch: Path) -> Survey
             raise VerifyError(f"{count} of the chosen scenarios are named {name}")
         if name in groups:
             raise VerifyError(f"the scenario {name} has the name of a part of the corpus")
+    found = replace(found, corpus=corpus.wanted(found.corpus, options.match))
     return _matching(found, options.match) if options.match else found
 
 

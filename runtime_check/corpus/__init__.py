@@ -4,9 +4,13 @@ import functools
 import importlib
 import importlib.util
 import pkgutil
+import re
+from collections.abc import Iterable
 
 from runtime_check.errors import VerifyError
 from runtime_check.scenario import Builder
+
+_ON_REQUEST = "unbacked_operators"
 
 
 @functools.cache
@@ -19,6 +23,12 @@ def programs() -> dict[str, Builder]:
         for module in pkgutil.iter_modules(__path__)
         for name, build in _programs_of(module.name).items()
     }
+
+
+def wanted(names: Iterable[str], pattern: re.Pattern[str] | None) -> list[str]:
+    """One part would take longer than all the rest, so it runs only if --match spells its name."""
+    is_requested = pattern is not None and _ON_REQUEST in pattern.pattern
+    return [name for name in names if is_requested or not name.startswith(f"{_ON_REQUEST}/")]
 
 
 def builder_of(name: str) -> Builder:

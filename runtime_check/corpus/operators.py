@@ -27,7 +27,7 @@ def _builder(operator: Any, *, is_round: bool) -> Builder:
     def build(device: str) -> Program:
         # Samples are drawn on the CPU, so that they are the same with and without a device.
         with unset_fake_temporarily():
-            largest, *others = _samples(operator)
+            largest, *others = samples_of(operator)
             arguments = others[0] if others and is_round else largest
             if is_round:
                 candidates = resizing.grown(arguments, resizing.rounder)
@@ -39,7 +39,7 @@ def _builder(operator: Any, *, is_round: bool) -> Builder:
     return build
 
 
-def _samples(operator: Any) -> list[Any]:
+def samples_of(operator: Any) -> list[Any]:
     """The largest first."""
     supported = operator.supported_dtypes("cuda") & operator.supported_dtypes("cpu")
     dtype = next((each for each in _DTYPES if each in supported), None)
@@ -69,16 +69,22 @@ def _is_alike_at_any_size(operator: Any) -> bool:
     return isinstance(operator, kinds) or operator.name.startswith(("linalg.", "masked."))
 
 
-def _programs() -> Iterator[tuple[str, Builder]]:
+def by_name() -> dict[str, Any]:
     # Random operators are wrapped in a call that seeds the generator, which Dynamo cannot trace.
     common_methods_invocations.wrapper_set_seed = _unseeded
-    for operator in common_methods_invocations.op_db:
-        name = ".".join(filter(None, [operator.name, operator.variant_test_name]))
-        # What these return is whatever the memory held.
-        if "empty" not in name and "resize" not in name:
-            if not _is_alike_at_any_size(operator):
-                yield name, _builder(operator, is_round=False)
-            yield f"{name}-round", _builder(operator, is_round=True)
+    named = {
+        ".".join(filter(None, [operator.name, operator.variant_test_name])): operator
+        for operator in common_methods_invocations.op_db
+    }
+    # What these return is whatever the memory held.
+    return {name: op for name, op in named.items() if "empty" not in name and "resize" not in name}
+
+
+def _programs() -> Iterator[tuple[str, Builder]]:
+    for name, operator in by_name().items():
+        if not _is_alike_at_any_size(operator):
+            yield name, _builder(operator, is_round=False)
+        yield f"{name}-round", _builder(operator, is_round=True)
 
 
 PROGRAMS = dict(_programs())

@@ -79,9 +79,9 @@ class Assessor:
         if appearance(before) == appearance(after):
             return Assessment("same", sizes=sizes)
         mended = [f"no longer fails at {trial['sizes']}" for trial in _new_failures(new, old)]
-        return replace(await self._from_kernels(variant, program, mended), sizes=sizes)
+        return replace(await self.from_kernels(variant, program, mended), sizes=sizes)
 
-    async def _from_kernels(self, variant: Variant, program: str, mended: list[str]) -> Assessment:
+    async def from_kernels(self, variant: Variant, program: str, mended: list[str]) -> Assessment:
         old, new = await self._lab.ask(inspection(UNCHANGED, program), inspection(variant, program))
         if "error" in new and "error" not in old:
             reason = f"new crash in Triton: {new['error']}"

@@ -2,15 +2,14 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from runtime_check.changes import unified_diff
 from runtime_check.changes.change_set import UNCHANGED, Variant
 from runtime_check.programs.assessor import Assessor
 from runtime_check.programs.cases import Case, Examiner
-from runtime_check.programs.laboratory import Laboratory, Question, Reply, appearance
+from runtime_check.programs.laboratory import Laboratory, Question, Reply, appearance, stretches_of
 from runtime_check.programs.sightings import Sightings
 from runtime_check.results import (
     CHANGES,
@@ -41,15 +40,12 @@ class Inquiry:
         """`regressions` has the reason for each program whose scenario already found it worse."""
 
         async def both() -> Verified | None:
-            # A thread waits on each busy worker, and others make the texts of variants.
-            threads = ThreadPoolExecutor(2 * self._lab.scheduler.size + 2)
-            asyncio.get_running_loop().set_default_executor(threads)
             await self._compare(regressions)
             # A probe has no generated code by which to find the cause of its regression.
             is_explained = regressions.keys() <= self._assessments.keys()
             return await self._verified(is_explained) if verifying else None
 
-        return asyncio.run(both())
+        return self._lab.run(both())
 
     def warnings(self) -> list[str]:
         replies = self._lab.replies
@@ -100,9 +96,9 @@ class Inquiry:
         # The programs of a large group are small, and seldom need a long search for a cause.
         sizes = Counter(name.partition("/")[0] for name in names)
         aimed_first = sorted(names, key=lambda name: sizes[name.partition("/")[0]])
-        stretches = _stretches(names, _SAMPLED[self._lab.mode] if self._change.edits else 0)
+        stretches = stretches_of(names, _SAMPLED[self._lab.mode] if self._change.edits else 0)
         cases, samples = await asyncio.gather(
-            self._for_each("comparing programs", aimed_first, first_look),
+            self._lab.for_each("comparing programs", aimed_first, first_look),
             asyncio.gather(*map(self._sample_one, stretches)),
         )
         for name, launched in filter(None, samples):
@@ -110,7 +106,7 @@ class Inquiry:
         if self._lab.from_the_cache:
             self._lab.progress.say(f"{self._lab.from_the_cache} answers came from the cache")
         failing = sorted(self._assessor.always_run)
-        cases |= await self._for_each("following up on the sample", failing, first_look)
+        cases |= await self._lab.for_each("following up on the sample", failing, first_look)
         cases = await self._examiner.timed(whole, cases)
         for name in names:
             case = cases[name]
@@ -129,7 +125,7 @@ class Inquiry:
         return Verified(len(chosen), self._change.diff(chosen))
 
     async def _worse_under(self, chosen: Variant) -> dict[str, Assessment]:
-        cases = await self._for_each(
+        cases = await self._lab.for_each(
             f"checking {len(chosen)} edits together for verified.diff",
             self._worth_rechecking(chosen),
             lambda name: self._examiner.case(chosen, name, blaming=("worse",)),
@@ -140,23 +136,6 @@ class Inquiry:
                 worse[name] = case.assessment
                 self._record(name, case)
         return worse
-
-    async def _for_each(
-        self, title: str, names: Sequence[str], examine: Callable[[str], Awaitable[Case]]
-    ) -> dict[str, Case]:
-        """Each program goes its own way, so that a long search for a cause holds up no other."""
-        if not names:
-            return {}
-        advance = self._lab.progress.step(title, len(names))
-
-        async def counted(name: str) -> Case:
-            case = await examine(name)
-            advance()
-            return case
-
-        # The scheduler serves the newest claim first.
-        cases = await asyncio.gather(*map(counted, reversed(names)))
-        return dict(zip(names, reversed(cases), strict=True))
 
     async def _generate_watching(self, name: str) -> None:
         unwatched = Question("generate", self._change.everything, name)
@@ -189,7 +168,7 @@ class Inquiry:
         for edit in chosen:
             by_tier = ([name for name in exposed if edit in exposed[name][n]] for n in range(3))
             likeliest = next(filter(None, by_tier), [])
-            names += [each[0] for each in _stretches(likeliest, _RECHECKED_PER_EDIT)]
+            names += [each[0] for each in stretches_of(likeliest, _RECHECKED_PER_EDIT)]
         return list(dict.fromkeys(names))
 
     def _record(self, name: str, case: Case) -> None:
@@ -221,8 +200,3 @@ class Inquiry:
         sides = (UNCHANGED, self._change.everything)
         before, after = (appearance(self._lab.generated(side, name)).encode() for side in sides)
         return unified_diff(f"{name}.py", before, after)
-
-
-def _stretches(names: Sequence[str], most: int) -> list[Sequence[str]]:
-    count = min(most, len(names))
-    return [names[n * len(names) // count : (n + 1) * len(names) // count] for n in range(count)]

@@ -1,9 +1,10 @@
 """Ask about programs under any variant of the change: in parallel, and each question once."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from runtime_check.changes.change_set import ChangeSet, Variant
 from runtime_check.process import Worker, WorkerLost
@@ -13,12 +14,14 @@ from runtime_check.programs.store import Store
 from runtime_check.progress import Progress
 from runtime_check.results import Mode
 
-Request = Literal["generate", "inspect", "rehearse", "run", "sample"]
+Request = Literal["generate", "trace", "inspect", "rehearse", "run", "sample"]
 Reply = dict[str, Any]
+T = TypeVar("T")
 
 # About how many of each a worker gets through in the time that another takes to start.
 _PER_START: dict[Request, int] = {
     "generate": 6,
+    "trace": 5,
     "inspect": 4,
     "rehearse": 4,
     "run": 2,
@@ -36,12 +39,17 @@ class Question(NamedTuple):
 
     @property
     def is_simulated(self) -> bool:
-        return self.request in ("generate", "inspect", "rehearse")
+        return self.request in ("generate", "trace", "inspect", "rehearse")
 
 
 def appearance(reply: Reply) -> str:
     """Equal for two compiles that did the same."""
     return str(reply["text"]) if "text" in reply else "raised " + reply["error"].partition(":")[0]
+
+
+def stretches_of(names: Sequence[str], most: int) -> list[Sequence[str]]:
+    count = min(most, len(names))
+    return [names[n * len(names) // count : (n + 1) * len(names) // count] for n in range(count)]
 
 
 @dataclass
@@ -58,6 +66,29 @@ class Laboratory:
     from_the_cache: int = 0
     _answering: dict[Question, asyncio.Task[Reply]] = field(default_factory=dict)
     _preparing: dict[Variant, asyncio.Task[None]] = field(default_factory=dict)
+
+    def run(self, work: Coroutine[None, None, T]) -> T:
+        with asyncio.Runner() as runner:
+            # A thread waits on each busy worker, and others make the texts of variants.
+            runner.get_loop().set_default_executor(ThreadPoolExecutor(2 * self.scheduler.size + 2))
+            return runner.run(work)
+
+    async def for_each(
+        self, title: str, names: Sequence[str], examine: Callable[[str], Awaitable[T]]
+    ) -> dict[str, T]:
+        """Each goes its own way, so that a long search for a cause holds up no other."""
+        if not names:
+            return {}
+        advance = self.progress.step(title, len(names))
+
+        async def counted(name: str) -> T:
+            result = await examine(name)
+            advance()
+            return result
+
+        # The scheduler serves the newest claim first.
+        results = await asyncio.gather(*map(counted, reversed(names)))
+        return dict(zip(names, reversed(results), strict=True))
 
     async def ask(self, *questions: Question) -> list[Reply]:
         """Afterwards `replies` has them too."""

@@ -48,8 +48,11 @@ class Pool:
             return self._overlays[variant]
 
     def start(self, kind: Kind) -> Worker:
+        return self.start_with(kind, {SITES_VARIABLE: str(self._sites)} if kind.watched else {})
+
+    def start_with(self, kind: Kind, extra: Mapping[str, str]) -> Worker:
         overlay = self._overlays.get(kind.variant) or self.overlay(kind.variant)
-        variables = self._variables | ({SITES_VARIABLE: str(self._sites)} if kind.watched else {})
+        variables = {**self._variables, **extra}
         worker = Worker(overlay, self._scratch, 0, simulated=kind.simulated, variables=variables)
         self._workers.append(worker)
         return worker

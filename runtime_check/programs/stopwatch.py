@@ -62,10 +62,18 @@ class Stopwatch:
     def corrected(self, variant: Variant, program: str, assessment: Assessment) -> Assessment:
         if not self.can_clear(variant, program, assessment):
             return assessment
-        if (key := self._key(variant, program)) not in self._races:
+        if self._key(variant, program) not in self._races:
             untimed = "not timed, as its cause slows another program"
             return replace(assessment, reasons=(*assessment.reasons, untimed))
-        if (race := self._races[key]) is None:
+        return self.with_time(variant, program, assessment)
+
+    def ratio(self, variant: Variant, program: str) -> float | None:
+        """The time after over the time before. None if it is not timed, or within the noise."""
+        race = self._races.get(self._key(variant, program))
+        return race.ratio if race else None
+
+    def with_time(self, variant: Variant, program: str, assessment: Assessment) -> Assessment:
+        if (race := self._races.get(self._key(variant, program))) is None:
             return assessment
         times = f"{race.before.median:.3f} → {race.after.median:.3f} ms at {race.sizes}"
         measured = f"{race.after.compared_with(race.before, 'before')}: {times}"

@@ -11,6 +11,7 @@ from runtime_check.report.tables import side_evidence
 from runtime_check.results import (
     SIDES,
     EditResult,
+    Lead,
     Outcome,
     ProgramResult,
     Run,
@@ -35,6 +36,7 @@ def json_report(run: Run) -> str:
         "programs": [_compared(program) for program in run.programs],
         "edits": [_edit(edit) for edit in run.edits],
         "peak_memory": run.peak_memory,
+        "trace": None if run.trace is None else [_lead(lead) for lead in run.trace],
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
@@ -60,6 +62,14 @@ def _edit(edit: EditResult) -> dict[str, Any]:
         "effect": edit.effect,
         "programs": {name: each.change for name, each in edit.programs.items()},
     }
+
+
+def _lead(lead: Lead) -> dict[str, Any]:
+    programs = [
+        {"name": name, "change": each.change, "reasons": each.reasons}
+        for name, each in lead.programs.items()
+    ]
+    return {**lead.event, "matters": lead.matters, "programs": programs, "speedup": lead.speedup}
 
 
 def _scenario(result: ScenarioResult) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from runtime_check.results import CHANGES, Assessment, Change, EditResult, Run
+from runtime_check.results import CHANGES, Assessment, Change, EditResult, Lead, Run
 from runtime_check.wording import counted, listed
 
 _MOST_CAUSES = 10
@@ -49,6 +49,7 @@ def sections(run: Run) -> list[Section]:
         ),
         Section("Other code, with no sign of a loss", list(_by_cause(run, "changed", named=0))),
         Section("Not compared", list(_not_compared(run))),
+        Section("Lost on dynamic sizes, in the unchanged torch", list(_leads(run.trace))),
     ]
     return [section for section in found if section.lines]
 
@@ -103,6 +104,25 @@ def _not_compared(run: Run) -> Iterator[Line]:
             groups[f"{change}, {reasons[0]}"].append(program.name)
     for reason, names in groups.items():
         yield Line(1, f"{listed(names, most=8)}: {reason}")
+
+
+def _leads(leads: Sequence[Lead] | None) -> Iterator[Line]:
+    if leads is None:
+        return
+    costly = [lead for lead in leads if lead.matters]
+    for lead in costly[:_MOST_CAUSES]:
+        yield Line(1, "{path}:{line} ({kind}): {example}".format_map(lead.event))
+        changed = [(name, each) for name, each in lead.programs.items() if each.change != "same"]
+        for name, effect in changed[:_MOST_PROGRAMS]:
+            yield Line(2, f"With the other answer, {name}: {listed(effect.reasons, '; ', most=4)}")
+        for advice in lead.event["advice"][:_MOST_PROGRAMS]:
+            yield Line(2, f"If it always holds: {advice['check']}")
+    verdicts = Counter(lead.matters for lead in leads)
+    yield Line(
+        1,
+        f"{counted(len(leads), 'event')}, all in --json: {verdicts[True]} changed the code, "
+        f"{verdicts[False]} did not, and {verdicts[None]} not tried",
+    )
 
 
 def _named(edit: EditResult) -> str:

@@ -47,7 +47,7 @@ def _command(
         scratch = Path(folder)
         (scratch / JOURNAL).touch()
         status = launch.run(["-m" if is_module else "--", program, *arguments], scratch)
-        trace = merged(Journal(scratch / JOURNAL))
+        trace = merged(Journal(scratch / JOURNAL).read())
     text = report.as_text(trace)
     if json_file:
         try:

@@ -1,7 +1,7 @@
 """Wrappers for sympy's operators and the compiler's provers.
 
-Each calls the original, shows its answer to the tracer, and returns that answer. Nothing that goes
-wrong in between reaches the program.
+Each calls the original, shows its answer to the tracer, and returns that answer, unless the
+verifier has granted the line the other one. Nothing that goes wrong in between reaches the program.
 """
 
 import logging
@@ -61,14 +61,16 @@ class Hooks:
     def _watch_prover(self, name: str, question: Callable[..., Question]) -> None:
         self._patcher.patch(name, partial(self._prover, name, question))
 
-    def _show(self, name: str, observe: Function, *arguments: Any) -> None:
+    def _show(self, name: str, observe: Function, *arguments: Any) -> bool:
+        """Whether the answer is granted."""
         if self._thread.is_tracing:
-            return
+            return False
         try:
             self._thread.is_tracing = True
-            observe(*arguments)
+            return bool(observe(*arguments))
         except Exception as error:
             self._patcher.report(name, error)
+            return False
         finally:
             self._thread.is_tracing = False
 
@@ -93,19 +95,20 @@ class Hooks:
             if answer is unequal or answer is NotImplemented:
                 frame = caller(1)
                 is_sympys = frame.f_code.co_filename.startswith(_SYMPY_FOLDER)
-                if not is_sympys and not thread.is_proving:
-                    self._show("`==`", self._tracer.found_unequal, frame, left, right)
+                is_asked = not is_sympys and not thread.is_proving
+                if is_asked and self._show("`==`", self._tracer.found_unequal, frame, left, right):
+                    return not unequal
             return answer
 
         return hook
 
     def _prover(self, name: str, question: Callable[..., Question], original: Function) -> Function:
-        def observe(frame: FrameType, answer: Any, arguments: Any, keywords: Any) -> None:
+        def observe(frame: FrameType, answer: Any, arguments: Any, keywords: Any) -> bool:
             claim, knowledge, ask = question(original, *arguments, **keywords)
             if answer:
                 self._tracer.proved(frame, claim)
-            else:
-                self._tracer.failed_to_prove(frame, claim(), knowledge, ask)
+                return False
+            return self._tracer.failed_to_prove(frame, claim(), knowledge, ask)
 
         def hook(*arguments: Any, **keywords: Any) -> Any:
             if self._thread.is_proving:
@@ -115,8 +118,9 @@ class Hooks:
                 answer = original(*arguments, **keywords)
             finally:
                 self._thread.is_proving = False
-            self._show(name, observe, sys._getframe(1), answer, arguments, keywords)
-            return answer
+            return (
+                self._show(name, observe, sys._getframe(1), answer, arguments, keywords) or answer
+            )
 
         return hook
 

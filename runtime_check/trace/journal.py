@@ -5,10 +5,10 @@ All of them append to one file, a line of JSON at a time. The command merges the
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 KINDS = ("failed-proof", "data-dependent", "lost-equality", "raw-operator")
 """In the order of the report."""
@@ -43,6 +43,18 @@ class Sighting(NamedTuple):
     callers: tuple[Place, ...] = ()
 
 
+class Line(NamedTuple):
+    """What makes sightings one event."""
+
+    kind: str
+    path: str
+    line: int
+
+
+class Log(Protocol):
+    def write(self, topic: str, *values: Any) -> None: ...
+
+
 class Journal:
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -73,6 +85,10 @@ class Event:
     operations: dict[tuple[str, Place], set[tuple[Place, ...]]] = field(default_factory=dict)
     """Each operator and where it stands, with the stacks of calls that led there."""
 
+    @property
+    def line(self) -> Line:
+        return Line(self.kind, self.place.path, self.place.line)
+
     def add(self, sighting: Sighting) -> None:
         self.count += 1
         if not self.example or (sighting.advice and not self.advice):
@@ -92,10 +108,10 @@ class Trace:
     """The hooks that could not be set or that failed, each with its first error."""
 
 
-def merged(journal: Journal) -> Trace:
+def merged(entries: Iterable[list[Any]]) -> Trace:
     trace = Trace()
-    events: dict[tuple[str, str, int], Event] = {}
-    for topic, *values in journal.read():
+    events: dict[Line, Event] = {}
+    for topic, *values in entries:
         if topic == "graph":
             trace.graphs += 1
         elif topic == "torch":
@@ -104,8 +120,8 @@ def merged(journal: Journal) -> Trace:
             trace.unwatched.setdefault(*values)
         else:
             sighting = _sighting(*values)
-            kind, place = sighting.kind, sighting.place
-            event = events.setdefault((kind, place.path, place.line), Event(kind, place))
+            new = Event(sighting.kind, sighting.place)
+            event = events.setdefault(new.line, new)
             if topic == "retracted":
                 event.count -= 1
             else:

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from runtime_check.trace.journal import Journal
+from runtime_check.trace.journal import Log
 
 
 def resolve(name: str) -> Any:
@@ -24,7 +24,7 @@ def resolve(name: str) -> Any:
 class Patcher:
     """A finder for `sys.meta_path`, which acts as soon as a module has run."""
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Log) -> None:
         self._journal = journal
         self._actions: dict[str, list[Callable[[], None]]] = defaultdict(list)
         self._reported: set[str] = set()

@@ -58,10 +58,10 @@ def _printable(line: str) -> str:
 
 
 def as_json(trace: Trace) -> str:
-    return json.dumps([_fields(event, trace) for event in trace.events], indent=2) + "\n"
+    return json.dumps([fields_of(event, trace) for event in trace.events], indent=2) + "\n"
 
 
-def _fields(event: Event, trace: Trace) -> dict[str, Any]:
+def fields_of(event: Event, trace: Trace) -> dict[str, Any]:
     return {
         "kind": event.kind,
         "path": event.place.path,

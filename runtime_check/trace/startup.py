@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from runtime_check.trace import caches, internals
-from runtime_check.trace.journal import Journal
+from runtime_check.trace.journal import Journal, Line, Log
 from runtime_check.trace.patching import Patcher
 
 if TYPE_CHECKING:
@@ -22,19 +22,24 @@ _MODULES = {
 
 def start(folder: str) -> None:
     scratch = Path(folder)
-    journal = Journal(scratch / JOURNAL)
-    patcher = Patcher(journal)
-    sys.meta_path.insert(0, patcher)
-    patcher.after_import("torch", lambda: _inspect_torch(journal, patcher))
-    hooks = cache(lambda: _hooks(journal, patcher))
-    patcher.after_import(internals.SHAPES, lambda: hooks().watch_shapes())
-    patcher.after_import(internals.SIZES, lambda: hooks().watch_inductor())
-    patcher.patch(internals.COMPILE, partial(_counted, journal))
+    patcher = watch(Journal(scratch / JOURNAL))
     patcher.patch(internals.CACHE_FOLDER, partial(caches.chosen_folder, scratch))
     patcher.patch(internals.DEFAULT_CACHE_FOLDER, partial(caches.default_folder, scratch))
 
 
-def _inspect_torch(journal: Journal, patcher: Patcher) -> None:
+def watch(journal: Log, granted: Line | None = None) -> Patcher:
+    """Granting is unsound, so only the verifier's own processes pass a line."""
+    patcher = Patcher(journal)
+    sys.meta_path.insert(0, patcher)
+    patcher.after_import("torch", lambda: _inspect_torch(journal, patcher))
+    hooks = cache(lambda: _hooks(journal, patcher, granted))
+    patcher.after_import(internals.SHAPES, lambda: hooks().watch_shapes())
+    patcher.after_import(internals.SIZES, lambda: hooks().watch_inductor())
+    patcher.patch(internals.COMPILE, partial(_counted, journal))
+    return patcher
+
+
+def _inspect_torch(journal: Log, patcher: Patcher) -> None:
     """A module that has moved is never imported, so its hooks would be missing in silence."""
     torch = sys.modules["torch"]
     journal.write("torch", str(torch.__version__))
@@ -44,14 +49,14 @@ def _inspect_torch(journal: Journal, patcher: Patcher) -> None:
             patcher.report(module, ModuleNotFoundError("this torch has no such module"))
 
 
-def _hooks(journal: Journal, patcher: Patcher) -> "Hooks":
+def _hooks(journal: Log, patcher: Patcher, granted: Line | None) -> "Hooks":
     from runtime_check.trace.hooks import Hooks
     from runtime_check.trace.tracer import Tracer
 
-    return Hooks(patcher, Tracer(journal))
+    return Hooks(patcher, Tracer(journal, granted))
 
 
-def _counted(journal: Journal, compile_graph: Callable[..., Any]) -> Callable[..., Any]:
+def _counted(journal: Log, compile_graph: Callable[..., Any]) -> Callable[..., Any]:
     def hook(*arguments: Any, **keywords: Any) -> Any:
         journal.write("graph")
         return compile_graph(*arguments, **keywords)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import sympy
 
 from runtime_check.trace import advice, internals, journal
-from runtime_check.trace.journal import Journal, Place, Sighting
+from runtime_check.trace.journal import Line, Log, Place, Sighting
 from runtime_check.trace.knowledge import Knowledge
 from runtime_check.trace.patching import resolve
 from runtime_check.trace.places import is_in, outward, place_of
@@ -24,8 +24,11 @@ _MOST_EXAMPLES = 8
 
 
 class Tracer:
-    def __init__(self, log: Journal) -> None:
+    """`found_unequal` and `failed_to_prove` say whether the line is to get the other answer."""
+
+    def __init__(self, log: Log, granted: Line | None = None) -> None:
         self._journal = log
+        self._granted = granted
         self._memories: Any = weakref.WeakKeyDictionary()
         self._thread = threading.local()
 
@@ -42,21 +45,22 @@ class Tracer:
         )
         self._record(Sighting(journal.RAW_OPERATOR, place, example, "", (), operator, (*callers,)))
 
-    def found_unequal(self, frame: FrameType, left: Any, right: Any) -> None:
+    def found_unequal(self, frame: FrameType, left: Any, right: Any) -> bool:
         if not (_is_value(left) and _is_value(right)) or (_is_number(left) and _is_number(right)):
-            return
+            return False
         knowledge = Knowledge.current()
         if not knowledge or not self._are_equal(knowledge, left, right):
-            return
+            return False
         frame = next(outward(frame))
         if is_in(frame, (*internals.DELIBERATE, internals.SHAPES)):
-            return
+            return False
         place = place_of(frame)
         example = self._once(
             knowledge, place, lambda: Spelling(knowledge).example(left, right, operator="==")
         )
         self._record(sighting := Sighting(journal.LOST_EQUALITY, place, example, operator="=="))
         self._thread.lost = _call_of(frame), _symbols(left, right), sighting
+        return self._is_granted(sighting)
 
     def proved(self, frame: FrameType, claim: Callable[[], Any]) -> None:
         """Nothing is lost in `a == b or known(Eq(a, b))`."""
@@ -68,20 +72,21 @@ class Tracer:
 
     def failed_to_prove(
         self, frame: FrameType, claim: Any, knowledge: Knowledge, ask: Callable[[Any], Any]
-    ) -> None:
+    ) -> bool:
         if not _is_symbolic(claim) or not self._once(
             knowledge, ("holds", claim), lambda: knowledge.holds(claim)
         ):
-            return
+            return False
         if not (asker := _asker(frame)):
-            return
+            return False
         place = place_of(asker)
         claims: set[Any] = self._once(knowledge, ("claims", place), set)
         explanation = advice.Explanation("")
         if claim not in claims and len(claims) < _MOST_EXAMPLES:
             claims.add(claim)
             explanation = advice.explain(claim, ask, knowledge)
-        self._record(Sighting(journal.FAILED_PROOF, place, *explanation))
+        self._record(sighting := Sighting(journal.FAILED_PROOF, place, *explanation))
+        return self._is_granted(sighting)
 
     def could_not_decide(self, frame: FrameType, shape_env: Any, question: Any) -> None:
         outside = (*internals.DELIBERATE, *internals.SHAPE_MACHINERY)
@@ -108,6 +113,9 @@ class Tracer:
         if key not in memory:
             memory[key] = work()
         return memory[key]
+
+    def _is_granted(self, sighting: Sighting) -> bool:
+        return self._granted == (sighting.kind, sighting.place.path, sighting.place.line)
 
     def _record(self, sighting: Sighting) -> None:
         self._journal.write("sighting", *sighting)

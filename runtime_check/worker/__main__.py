@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from runtime_check.errors import VerifyError
-from runtime_check.process import SITES_VARIABLE
-from runtime_check.worker import reach
+from runtime_check.process import SITES_VARIABLE, TRACE_VARIABLE
+from runtime_check.worker import reach, tracing
 from runtime_check.worker.failures import Reply, reply_of
 
 
 def serve(overlay: Path) -> None:
     if sites := os.environ.get(SITES_VARIABLE):
         reach.watch(overlay, json.loads(Path(sites).read_bytes()))
+    if granted := os.environ.get(TRACE_VARIABLE):
+        tracing.start(json.loads(granted))
     # Requests and replies keep the pipes to themselves, whatever torch or a scenario prints.
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "w") as replies:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -18,7 +18,7 @@ from runtime_check.errors import Unsupported
 from runtime_check.kernels import evidence
 from runtime_check.process import MEMORY_LIMIT
 from runtime_check.scenario import Builder, Program
-from runtime_check.worker import reach
+from runtime_check.worker import reach, tracing
 from runtime_check.worker.capture import read_kernels
 from runtime_check.worker.execution import Execution
 from runtime_check.worker.failures import Reply, reply_of, with_the_simulation_named
@@ -35,6 +35,17 @@ def generate(name: str, source: str | None, attempt: int) -> Reply:
     def work(build: Builder) -> Reply:
         generation = _generation(build, attempt)
         return {"text": listing(generation), "is_on_cpu": generation.is_on_cpu}
+
+    return _simulated(work, name, source)
+
+
+def trace(name: str, source: str | None, attempt: int) -> Reply:
+    """A program that fails has events too."""
+
+    def work(build: Builder) -> Reply:
+        tracing.forget_compiles()
+        reply = reply_of(lambda: {"text": listing(_generation(build, attempt))})
+        return {**reply, "seen": tracing.seen()}
 
     return _simulated(work, name, source)
 

@@ -110,3 +110,20 @@ def test_the_corpus_has_its_promised_size(verify):
     names = run.output.splitlines()
     assert len(set(names)) == len(names) >= 1200
     assert sum(not name.startswith("operators/") for name in names) >= 100
+
+
+def test_the_trace_tells_the_line_that_costs_a_hint(verify, tmp_path):
+    (scenario := tmp_path / "sums.py").write_text(
+        "import torch\nfrom runtime_check import Program, Scenario\n"
+        "def doubled(device):\n"
+        "    return Program(lambda x: x * 2, [(torch.ones(48, device=device),)])\n"
+        "SUMS = Scenario('sums', [doubled])\n"
+    )
+    (patch := tmp_path / "idle.diff").write_text(Planted(SIMD, "import math", "import  math").diff)
+    found = verify("--mode", "codegen", "--trace", "--scenario", scenario, "--patch", patch)
+    assert (found.status, found.document["change"]["warnings"]) == (0, []), found.output
+    first, *_ = found.document["trace"]
+    assert (first["path"], first["matters"]) == ("torch/_inductor/codegen/triton_utils.py", True)
+    assert first["programs"][0]["reasons"][0].startswith("more hints")
+    assert first["example"] == "x.size(0) % 16 == 0, with x.size(0) = 48"
+    assert False in [each["matters"] for each in found.document["trace"]]
