@@ -5,6 +5,7 @@ file shows on the next run. Where a name cannot be resolved it counts, so no use
 """
 
 import ast
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,8 +17,9 @@ from symlint.inference.names import Variable
 from symlint.syntax.flow import How
 from symlint.syntax.nodes import decorator_names, last_name, string_literal
 from symlint.syntax.scopes import Scope
+from symlint.workspace.imports import may_take
 from symlint.workspace.names import files_mentioning
-from symlint.workspace.namespaces import is_named_next_door
+from symlint.workspace.namespaces import trees_next_door
 
 _MOST_FILES = 12  # that are parsed for one name
 _PROPERTIES = frozenset({"property", "cached_property"})
@@ -133,8 +135,10 @@ def mentions_of(cx: Context, target: Scope) -> References:
 
 def _may_be_used_next_door(cx: Context, target: Scope) -> bool:
     location, module = cx.module.location, target.module.name.rpartition(".")[2]
-    return not target.is_local and cx.dependencies.ask(
-        is_named_next_door, location.root, location.surroundings, module, target.name
+    ask, own = cx.dependencies.ask, location.surroundings
+    return not target.is_local and any(
+        ask(may_take, tree, target.name, os.path.basename(own), module)
+        for tree in ask(trees_next_door, location.root, own)
     )
 
 

@@ -1,28 +1,16 @@
-"""Whether a file or its package really imports a module. That chooses the profile.
+"""Whether a file or its package really imports a module. That chooses the profile."""
 
-It goes by the text outside strings and comments, which is quicker than parsing, and also works
-on a file that is being edited and does not parse.
-"""
-
-import contextlib
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from symlint.profiles.names import is_within
-from symlint.source.scanner import Range, ScanError, Scanner
+from symlint.source.imported import imported_names
 from symlint.syntax.imports import Location
 from symlint.workspace.dependencies import Dependencies
 from symlint.workspace.folders import is_foreign
 from symlint.workspace.namespaces import folders_from_root, namespace_around, trees_under
 from symlint.workspace.questions import Folder, Tree
-
-_IMPORT = re.compile(
-    r"(?:^|[;:])[ \t\f]*(?:lazy[ \t]+)?(?:from\b([\w. \t]+?)\b[ \t]*)?\bimport\b[ \t]*"
-    r"(?:\(([^()]*)|([^\n;]*))",
-    re.MULTILINE,
-)
 
 
 class Package:
@@ -64,8 +52,7 @@ def _text_imports(data: bytes, module: str) -> bool:
     """For `a.b`: `import x, a.b`, `from a.b.c import d` or `from a import c, b`."""
     if module.rpartition(".")[2].encode() not in data:
         return False
-    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
-    return any(is_within(name, [module]) for name in _imported_names(_code_of(text)))
+    return any(is_within(name, [module]) for name in imported_names(data))
 
 
 @Tree.question
@@ -99,22 +86,3 @@ def _is_apart(folder: str, home: str) -> bool:
         if is_foreign(name):
             return True
     return False
-
-
-def _imported_names(code: str) -> Iterator[str]:
-    for source, bracketed, plain in _IMPORT.findall(code.replace("\\\n", " ")):
-        prefix = "".join(source.split()) + "." if source else ""
-        for item in (bracketed or plain).split(","):
-            yield prefix + "".join(re.split(r"\sas\s", item)[0].split())
-
-
-def _code_of(text: str) -> str:
-    scanner, gaps = Scanner(text), list[Range]()
-    with contextlib.suppress(ScanError):
-        for literal in scanner.literals(0, len(text)):
-            gaps.append(Range(literal.start, literal.end))
-    parts, position = [], 0
-    for start, end in sorted(gaps + scanner.comments):
-        parts.append(text[position:start])
-        position = max(position, end)
-    return "".join(parts) + re.sub("#.*", "", text[position:])

@@ -22,6 +22,7 @@ from symlint.workspace.imports import (
     may_reexport,
     star_importers_use,
 )
+from symlint.workspace.namespaces import trees_next_door
 
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed within a package
 
@@ -177,14 +178,14 @@ class Importer:
 
     def _would_leak(self, name: str, reference: Reference) -> bool:
         """Whether a module that star-imports this one has its own use for the name."""
-        return self._is_new_export(name, reference) and self._cx.dependencies.ask(
-            star_importers_use, *self._tree_and_last_name(), name
+        return self._is_new_export(name, reference) and any(
+            self._cx.dependencies.ask(star_importers_use, *place, name) for place in self._places()
         )
 
     def _may_replace_unseen(self, reference: Reference) -> bool:
         """Such a module may also have the name from another star import, and never spell it."""
-        return self._is_new_export(reference.name, reference) and self._cx.dependencies.ask(
-            is_starred_with_others, *self._tree_and_last_name()
+        return self._is_new_export(reference.name, reference) and any(
+            self._cx.dependencies.ask(is_starred_with_others, *place) for place in self._places()
         )
 
     def _is_new_export(self, name: str, reference: Reference) -> bool:
@@ -192,9 +193,12 @@ class Importer:
         scope = home if isinstance(home, Scope) else self._cx.locator.scope_around(home)
         return not (scope.is_function or top.binds("__all__") or top.binds(name))
 
-    def _tree_and_last_name(self) -> tuple[str, str]:
-        module = self._cx.module
-        return module.location.surroundings, module.name.rpartition(".")[2]
+    def _places(self) -> list[tuple[str, str]]:
+        """Each tree that may import this module, with the module's last name."""
+        location, last = self._cx.module.location, self._cx.module.name.rpartition(".")[2]
+        own = location.surroundings
+        others = self._cx.dependencies.ask(trees_next_door, location.root, own)
+        return [(tree, last) for tree in (own, *others)]
 
     def _home_for(self, reference: Reference) -> Scope | ast.ImportFrom | None:
         """The import to extend, or the scope that gets a new one."""
@@ -296,8 +300,8 @@ class Importer:
         bindings = module.scope.bindings(name)
         if module.location.is_package or [binding.how for binding in bindings] != [How.IMPORT]:
             return False
-        return self._only_binds(bindings[0].statement) and not self._cx.dependencies.ask(
-            may_reexport, *self._tree_and_last_name(), name
+        return self._only_binds(bindings[0].statement) and not any(
+            self._cx.dependencies.ask(may_reexport, *place, name) for place in self._places()
         )
 
     def _only_binds(self, statement: ast.AST) -> bool:

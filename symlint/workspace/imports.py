@@ -7,6 +7,7 @@ that makes a rule silent or a fix smaller.
 import os
 import re
 
+from symlint.source.imported import imported_names
 from symlint.syntax.imports import imports_on_load
 from symlint.workspace.questions import File, Folder, Tree
 
@@ -20,6 +21,14 @@ def find_module(folder: Folder, name: str) -> str:
 @File.question
 def imported_on_load(file: File) -> list[str]:
     return file.location.imported_names(*imports_on_load(file.source.tree)) if file.source else []
+
+
+@Tree.question
+def may_take(tree: Tree, name: str, *homes: str) -> bool:
+    """Whether a file may import `name` from a module or a package with one of these last names."""
+    takers = (text for _, text in tree.texts() if name.encode() in text or b"import *" in text)
+    imported = (each for text in takers for each in imported_names(text))
+    return any(part in homes for each in imported for part in each.split("."))
 
 
 @Tree.question

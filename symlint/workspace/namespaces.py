@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from symlint.workspace.folders import ENVIRONMENT_MARKS, is_foreign
 from symlint.workspace.questions import Folder, Tree
-from symlint.workspace.words import words_in
 
 _PROJECT_MARKERS = frozenset({".git", "pyproject.toml", "setup.py", "setup.cfg", "symlint.toml"})
 _IMPORT_ROOTS = ("src", "site-packages", "dist-packages")
@@ -15,7 +14,6 @@ _COLLECTIONS = re.compile(
     r"(bench(mark)?|demo|doc|example|experiment|lib|notebook|package|project|sample|script|test|tool"
     r"|tutorial)s?|bin|ci|python|src|third_party"
 )
-_IMPORT = re.compile(rb"\b(?:from [\w.]++ )?import (?:\([^()]*+|[^\r\n]*+)")
 _DEEPEST = 5
 
 
@@ -38,24 +36,17 @@ def folders_from_root(start: Folder) -> list[str]:
 
 
 @Folder.question
-def is_named_next_door(root: Folder, own: str, module: str, name: str) -> bool:
-    """Whether a file that may share a namespace package with the tree `own` may import a name.
-
-    `module` is the last name of the module that defines it.
-    """
+def trees_next_door(root: Folder, own: str) -> list[str]:
+    """The trees that may share a namespace package with the tree `own`."""
     chain, is_in_project = _up_to_root(root, ())
+    trees = list[Tree]()
     if top := namespace_around.answer(root):
-        trees = list(trees_under(root.at(top), lambda path: is_foreign(os.path.basename(path))))
+        trees += trees_under(root.at(top), lambda path: is_foreign(os.path.basename(path)))
     elif chain and not is_in_project:
         # Nothing shows where the package starts, so only its nearest possible parts are read.
         packages = (each for each in _folders_in(root) if "__init__.py" in each.names)
-        trees = [each.tree for each in (root, *packages)]
-    else:
-        return False
-    homes = {os.fsencode(each) for each in (os.path.basename(own), module)}
-    texts = (text for tree in trees if tree.path != own for _, text in tree.texts())
-    takers = (text for text in texts if name.encode() in text or b"import *" in text)
-    return any(words_in(b" ".join(_IMPORT.findall(text))) & homes for text in takers)
+        trees += (each.tree for each in (root, *packages))
+    return sorted(tree.path for tree in trees if tree.path != own)
 
 
 def trees_under(top: Folder, is_skipped: Callable[[str], bool]) -> Iterator[Tree]:

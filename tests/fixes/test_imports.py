@@ -152,9 +152,10 @@ def test_an_import_that_would_close_a_cycle_goes_inside_the_function(tmp_path, a
 @pytest.mark.parametrize(
     ("neighbour", "imported"),
     [
-        ("", "Bound, Caller"),
-        ("from .pick import Choice", "Bound, Caller, Choice"),
-        ("from .pick import *", "Bound, Caller, Choice"),
+        ({}, "Bound, Caller"),
+        ({"c/__init__.py": "from .pick import Choice"}, "Bound, Caller, Choice"),
+        ({"c/__init__.py": "from .pick import *"}, "Bound, Caller, Choice"),
+        ({"d/__init__.py": "from ..c.pick import Choice"}, "Bound, Caller, Choice"),
     ],
 )
 def test_an_orphaned_import_goes_unless_another_module_takes_it(tmp_path, neighbour, imported):
@@ -171,7 +172,8 @@ def test_an_orphaned_import_goes_unless_another_module_takes_it(tmp_path, neighb
     files = {
         "c/pick.py": f"from .kinds import Caller, Choice\n{body}",
         "c/kinds.py": textwrap.dedent(kinds),
-        "c/__init__.py": neighbour,
+        "c/__init__.py": "",
+        **neighbour,
     }
     assert (
         fixed(tmp_path, files)
@@ -240,3 +242,12 @@ def test_fixes_on_the_line_below_the_imports_import_each_name_once(tmp_path, lin
     *imports, _ = ast.parse(result.changes[0].after).body
     names = [alias.asname or alias.name for statement in imports for alias in statement.names]
     assert len(names) == len(set(names))
+
+
+def test_a_star_import_elsewhere_in_a_namespace_package_counts(tmp_path):
+    files = {
+        "acme/lowering/tiles.py": f"import sympy\n{USE}",
+        "acme/tuning/user.py": "from ast import FloorDiv\nfrom acme.lowering.tiles import *",
+        "pyproject.toml": "",
+    }
+    assert "return TorchFloorDiv(" in fixed(tmp_path, files)

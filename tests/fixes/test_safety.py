@@ -269,6 +269,7 @@ LAYOUT = "ir.FixedLayout(0, 0, [{}])".format
         ("def step(n): return 2 if n.is_even else 1", "return a % 4 == 0", "must match"),
         ("def step(n): return 2 if n.is_even else 1", "return a % 3 == 0", SAFE),
         ("def step(x): return x.get_numel() & 3 == 0", "return a % 4 == 0", "must match"),
+        ("def step(x): return int(x.get_numel()) >> 2", "return a % 4 == 0", "must match"),
         ("def step(n): return n.is_number and int(n) % 4 == 0", "return a % 4 == 0", "must match"),
         ("def odd(x, k): return x.get_numel() & k", "return a % 4 == 0", SAFE),
         ("W = 8", "return W if a % 8 == 0 else 1", SAFE),

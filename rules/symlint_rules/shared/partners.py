@@ -21,6 +21,7 @@ from symlint_rules.shared.quotient_uses import QuotientUses
 
 _SYMPYS_OWN = ("floor", "ceiling", "Mod")
 _PARITIES = ("is_even", "is_odd")
+_ON_BITS = (ast.BitAnd, ast.RShift)
 _MOST_IN_A_FILE = 200  # each is tried against all the others
 
 
@@ -241,8 +242,7 @@ def _other_spellings(model: Model, test: ast.expr, own: _Remainder) -> Iterator[
 
 def _numbers_in(cx: Context, node: ast.expr) -> set[int]:
     """The numbers that a division divides by, or that a call is passed. Bits and parity ask 2."""
-    is_on_bits = isinstance(getattr(node, "op", None), ast.BitAnd | ast.RShift)
-    if is_on_bits or last_name(node) in _PARITIES:
+    if isinstance(getattr(node, "op", None), _ON_BITS) or last_name(node) in _PARITIES:
         return {2}
     operands: list[ast.expr] = []
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div | ast.FloorDiv):
@@ -265,7 +265,7 @@ def _tests_in_other_words(cx: Context) -> list[tuple[ast.expr, _Remainder]]:
         for name in _PARITIES
         for node in outline.attributes(name)
     ]
-    for masked in outline.with_operator(ast.BinOp, ast.BitAnd):
+    for masked in (each for sign in _ON_BITS for each in outline.with_operator(ast.BinOp, sign)):
         if t.holds_symbolic(cx.type_of(left := _unconverted(masked.left))):
             divisors = {mask and 2 for mask in _divisors(cx, masked.right)}
             found.append((masked, _Remainder(ast.unparse(left), divisors)))
