@@ -63,7 +63,8 @@ that the fix changes:
 After a safe fix, the tree's code raises no new exception, computes the same values and loses no
 proof that it asks for. A test may come out differently only by becoming right: a size that is known
 to be a multiple now counts as one, and an instance of the intended class passes. Each name that a
-fix writes exists in the sources being read. Each rule's page gives its conditions in full.
+fix writes exists in the sources being read, and the compiler is imported only by code that imports
+it already. Each rule's page gives its conditions in full.
 
 An *unsafe* fix keeps what sympy is seen to fold or prove, but something was not shown, and the
 finding says what. `--fix --unsafe-fixes` applies it, and
@@ -74,9 +75,9 @@ The promise rests on what symlint cannot check:
 
 - The profile is right, and so are annotations that no caller in the tree belies. A value that is
   annotated as a sympy expression is an integer, and no size or stride is negative.
-- The compiler's provers are right. In torch 2.16.0 that of multiples errs on a size that sympy's
-  own `//` has made, such as `m * (2*k + 2) // 2`. A fix does not call it where that is seen.
-- The compiler can be imported wherever the file can, unless the file imports it late or optionally.
+- The compiler's provers are right. sympy 1.14 takes `m * (2*k + 2) / 6` for an integer, so torch
+  2.16.0's prover of multiples can err on a quotient of such a product, whichever class holds it. A
+  fix does not call it on a quotient that it sees sympy's `//` make.
 - The compiler does better with its own quotient in an index or a layout. It may know less of its
   bounds, such as `n // 2 <= n`, and so install a guard; `symlint-verify` shows that.
 - A plain function that nothing in its top-level package calls is called by the compiler, which

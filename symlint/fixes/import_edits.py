@@ -5,6 +5,7 @@ import itertools
 import re
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 
 from symlint.findings import Edit, Span
 from symlint.source import Source
@@ -144,9 +145,10 @@ def add(
     if kin:
         return Edit(_at(_above_comments(source, kin[0].lineno)), text)
     rank = _rank(module, spelled)
-    following = [s for s in imports if _rank(module, _source_of(s)) > rank]
-    if following:
-        return Edit(_at(_above_comments(source, following[0].lineno)), text + newline)
+    # An import that stands above its own section may prepare for those below it.
+    last_ones = list(takewhile(lambda s: _rank(module, _source_of(s)) > rank, reversed(imports)))
+    if last_ones:
+        return Edit(_at(_above_comments(source, last_ones[-1].lineno)), text + newline)
     is_same_section = _rank(module, _source_of(imports[-1])) == rank
     return Edit(_at(source.span(imports[-1]).end_line + 1), newline * (not is_same_section) + text)
 

@@ -52,9 +52,8 @@ class Importer:
             self.obstacles.append(f"`{reference.name}` cannot be imported here")
             return reference.name
         self._homes[reference.module] = home
-        if self._defers(reference) and not self._is_loaded(reference.module):
-            package = reference.module.partition(".")[0]
-            self.doubts.append(f"this module may run where `{package}` cannot be imported")
+        if not self._is_loaded(package := reference.module.partition(".")[0]):
+            self.doubts.append(f"this module may run where `{package}` cannot be imported yet")
         if not isinstance(home, ast.ImportFrom) and not self._is_library(reference.module):
             self.doubts.append(f"`{reference.module}` is imported anew, which may fail or do more")
         names = self._wanted.setdefault(reference.module, {})
@@ -240,13 +239,16 @@ class Importer:
             is_within(name, package) for name in sure
         )
 
-    def _is_loaded(self, module: str) -> bool:
-        """Whether the function, or one around it, imports that package on every path."""
-        cx, package = self._cx, module.partition(".")[0]
+    def _is_loaded(self, package: str) -> bool:
+        """Whether this code lies in the package, or imports it on every path.
+
+        An import by another module does not count: it may be optional, or follow some set-up.
+        """
+        cx = self._cx
         statements = (
             each for scope in self._enclosing() for each in self._top_level_imports(scope)
         )
-        names = cx.module.location.imported_names(*statements)
+        names = cx.module.name, *cx.module.location.imported_names(*statements)
         return package == "sympy" or any(is_within(name, [package]) for name in names)
 
     def _defers(self, reference: Reference) -> bool:

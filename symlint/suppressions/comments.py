@@ -90,8 +90,13 @@ def removal(source: Source, directive: Directive) -> Edit:
         end = reason_end
     elif text[:opener].strip():
         start, end = len(text[:opener].rstrip()), len(text)
-    elif text != source.lines[line - 1]:
+    elif text != source.lines[line - 1] and not _follows_a_backslash(source, line):
         return Edit(Span(line, 1, line + 1, 1), "")
     else:
         start, end = 0, len(text)
     return Edit(Span(line, start + 1, line, end + 1), "")
+
+
+def _follows_a_backslash(source: Source, line: int) -> bool:
+    """Without this line, the one above would run on into the next."""
+    return line > 1 and source.lines[line - 2].rstrip("\r\n").endswith("\\")

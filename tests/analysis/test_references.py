@@ -4,7 +4,7 @@ import pytest
 
 import harness
 
-MAKER = "def half(node):\n    return node.get_numel() // 2\n"
+MAKER = "import torch\ndef half(node):\n    return node.get_numel() // 2\n"
 METHOD = "class Tile:\n    def half(self, node):\n        return node.get_numel() // 2\n"
 PRINTED = "is turned into text on line 2 of `pkg.user`"
 UNSEEN = "callers that cannot all be found"
@@ -28,7 +28,7 @@ def reason(path, **execution):
         (MAKER, "from .maker import half\ndef f(ns): return map(half, ns)", UNSEEN),
         (MAKER, "from . import maker\ndef f(): return getattr(maker, 'half')", UNSEEN),
         (MAKER, "def f(: half", UNSEEN),
-        ("@register\n" + MAKER, "", UNSEEN),
+        (MAKER.replace("def", "@register\ndef"), "", UNSEEN),
         (METHOD, "def f(tile, n):\n    return f'{tile.half(n)}'", PRINTED),
         (METHOD.replace("Tile", "Tile(unread.Base)"), "", UNSEEN),
     ],

@@ -84,7 +84,7 @@ def test_a_taken_name_is_never_shadowed(tmp_path):
 def test_a_module_that_can_do_without_the_compiler_still_loads_without_it(tmp_path, header):
     paths = harness.write_tree(tmp_path, {"a.py": header + USE})
     [finding] = harness.check(paths).findings
-    assert finding.fix.reason == "this module may run where `torch` cannot be imported"
+    assert finding.fix.reason == "this module may run where `torch` cannot be imported yet"
     [change] = harness.fix(paths, unsafe=True).changes
     assert change.after.decode() == header + FIXED.replace(
         "    return", f"    {FROM} FloorDiv\n\n    return"
@@ -251,3 +251,16 @@ def test_a_star_import_elsewhere_in_a_namespace_package_counts(tmp_path):
         "pyproject.toml": "",
     }
     assert "return TorchFloorDiv(" in fixed(tmp_path, files)
+
+
+def test_the_compiler_that_another_module_imports_may_need_its_set_up(tmp_path):
+    files = {"c/a.py": f"from .compat import V\n{USE}", "c/compat.py": "from torch import V"}
+    paths = harness.write_tree(tmp_path, files | {"c/__init__.py": ""})
+    [finding] = harness.check(paths).findings
+    assert finding.fix.reason == "this module may run where `torch` cannot be imported yet"
+
+
+def test_no_import_goes_above_one_that_was_put_first_on_purpose(tmp_path):
+    text = f"from . import set_up\nimport sympy\nfrom . import ir\n{USE}"
+    after = fixed(tmp_path, {"c/a.py": text, "c/__init__.py": ""})
+    assert after.index("import sympy") < after.index(FROM) < after.index("import ir")

@@ -36,6 +36,13 @@ def test_a_comment_is_not_judged_while_an_import_is_broken(project, user, files)
     assert project.read("mini/a.py") == user
 
 
+def test_a_line_that_ends_a_backslash_stays_without_its_comment(project):
+    text = f"{HEADER}    return 3 \\\n    # symlint: ignore[SYM101]\n    -4\n"
+    project.write("mini/a.py", text)
+    assert project.found("--fix", "mini/a.py") == []
+    assert project.read("mini/a.py") == text.replace("    # symlint: ignore[SYM101]", "")
+
+
 def test_it_is_judged_once_the_import_is_mended(project):
     project.write("mini/a.py", USER)
     project.write("mini/unrelated.py", "def (")
