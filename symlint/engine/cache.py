@@ -121,7 +121,7 @@ class Cache:
                 shelf = {
                     path: entry
                     for path, entry in self._shelves[key].items()
-                    if os.path.exists(path)
+                    if self.workspace.was_read(path) or os.path.exists(path)
                 }
                 body = json.dumps(shelf, separators=(",", ":")).encode()
                 if (file := self._file(key)) and not file.is_symlink():

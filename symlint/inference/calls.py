@@ -2,7 +2,6 @@
 
 import ast
 import functools
-from collections import Counter
 from dataclasses import replace
 
 from symlint.inference import narrowing, standard_library
@@ -79,11 +78,11 @@ def returned_by(cx: Context, function: t.Function, site: CallSite | None) -> Typ
     is_open = cx.symbols_pass_for_int and any(map(t.is_undecided, t.leaves(declared)))
     if not (is_open or any(map(t.is_unknown, declared))):
         return t.map_leaves(_for_these_arguments(cx, function, site, declared), _trusted)
-    if len(cx.modules_entered) > _MOST_MODULES:
+    if len(set(cx.modules_entered)) > _MOST_MODULES:
         return t.UNKNOWN
-    cx.modules_entered[scope.module] += 1
+    cx.modules_entered.append(scope.module)
     result = _from_body(cx, function, site)
-    cx.modules_entered -= Counter([scope.module])
+    cx.modules_entered.pop()
     return result
 
 

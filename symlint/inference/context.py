@@ -8,7 +8,6 @@ import ast
 import copy
 import functools
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -65,7 +64,7 @@ class Context(ABC):
         """That of the whole file, also in a context made by `inside` or `around`."""
         self.call: Frame | None = None
         """The one frame that this context sees, if it was made by `inside`."""
-        self.modules_entered: Counter[Module] = Counter()
+        self.modules_entered: list[Module] = []
         """Those of the functions whose results are being inferred right now."""
         self.is_confined = False
         """Values are no longer followed out of their functions."""
@@ -97,8 +96,7 @@ class Context(ABC):
         return view
 
     def _around(self, module: Module, word: str) -> "Context":
-        lines = [number for number, line in enumerate(module.source.lines, 1) if word in line]
-        outline = Outline(module.source.tree, lines or [0])
+        outline = Outline(module.source.tree, module.source.lines_with(word) or [0])
         return self._view(module, Locator(module.scope, self.inline, outline), None)
 
     def inside(self, frame: Frame) -> "Context":

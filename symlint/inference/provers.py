@@ -5,7 +5,7 @@ import ast
 from symlint.inference import types as t
 from symlint.inference.callees import Callee, Role
 from symlint.inference.context import Context, once_per_file
-from symlint.syntax.nodes import positional_parameters, walk_own
+from symlint.syntax.nodes import positional_parameters
 from symlint.syntax.scopes import Scope
 
 _DEEPEST = 2  # wrappers of wrappers
@@ -26,11 +26,13 @@ def _wrapped_role(cx: Context, function: Scope, depth: int) -> Role | None:
         return None
     if f"({name}" not in "".join(function.function_text.partition(")")[2].split()):
         return None
+    locator = cx.locator if function.function in cx.outline.parents else cx.locator_of(function)
     frame, roles = cx.frame(function), set()
-    for node in walk_own(function.function):
-        match node:
-            case ast.Call(callee, [ast.Name(first), *_]) if first == name:
-                place = cx.locator_of(function).place(node)[1]
-                roles.add(role_of(cx, cx.callee(callee, t.Env(frame, place)), depth))
+    for mention in locator.outline.mentions(name, function.function):
+        call = locator.outline.parents[mention]
+        if isinstance(call, ast.Call) and call.args[:1] == [mention]:
+            scope, place = locator.place(call)
+            if scope is function:
+                roles.add(role_of(cx, cx.callee(call.func, t.Env(frame, place)), depth))
     # One that tells a sympy relation from a SymBool takes both.
     return next((role for role in (Role.GUARD, Role.PROVER, Role.SYMBOOL) if role in roles), None)

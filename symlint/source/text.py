@@ -41,7 +41,11 @@ class Source:
     @cached_property
     def walrus_lines(self) -> list[int]:
         """The line of each `:=`, in order. Strings and comments count too."""
-        return [self._table.position(found.start())[0] for found in re.finditer(":=", self.text)]
+        return self.lines_with(":=")
+
+    def lines_with(self, text: str) -> list[int]:
+        places = re.finditer(re.escape(text), self.text)
+        return [self._table.position(place.start())[0] for place in places]
 
     def newline_at(self, line: int) -> str:
         """The line end that new lines near this one should have."""

@@ -2,13 +2,21 @@
 
 import ast
 import bisect
-from ast import Attribute, Call, Constant, FunctionDef, Name
+from ast import Attribute, Call, Constant, Name
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from symlint.syntax.nodes import CHILD_FIELDS, end_of, first_line, key_of, last_name, start_of
+from symlint.syntax.nodes import (
+    CHILD_FIELDS,
+    children_of,
+    end_of,
+    first_line,
+    key_of,
+    last_name,
+    start_of,
+)
 
 N = TypeVar("N", bound=ast.AST)
 
@@ -17,7 +25,7 @@ class Outline:
     """Every node of one tree, by kind, with its parent. This is the one walk a file gets."""
 
     def __init__(self, tree: ast.AST, lines: Sequence[int] = ()) -> None:
-        """Given some `lines`, in order, it leaves out the outermost functions that hold none."""
+        """Given some `lines`, in order, it keeps of a module or class only what holds one."""
         self._lines = lines
         self.parents: dict[ast.AST, ast.AST] = {}
         self.calls_by_name: dict[str, list[ast.Call]] = defaultdict(list)
@@ -26,7 +34,7 @@ class Outline:
         self._attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
         self._by_operator: dict[type[ast.AST], dict[type[ast.AST], list[Any]]] = {}
         self._sorted_names: set[str] = set()
-        self._add(tree, tree)
+        (self._add_what_holds_lines if lines else self._add)(tree, tree)
         del self.parents[tree]
 
     def _add(self, node: Any, parent: ast.AST) -> None:
@@ -51,8 +59,6 @@ class Outline:
             self._add(callee, node)
             for child in node.args + node.keywords:
                 self._add(child, node)
-        elif kind is FunctionDef and self._lines:
-            self._add_if_wanted(node, parent)
         elif kind is not Constant:
             fields = node.__dict__
             for name in CHILD_FIELDS[kind]:
@@ -65,13 +71,19 @@ class Outline:
                     if item is not None:
                         self._add(item, node)
 
-    def _add_if_wanted(self, function: FunctionDef, parent: ast.AST) -> None:
-        lines, self._lines = self._lines, ()
-        position = bisect.bisect_left(lines, first_line(function))
-        if position < len(lines) and lines[position] <= (function.end_lineno or 0):
-            self._by_kind[FunctionDef].pop()
-            self._add(function, parent)
-        self._lines = lines
+    def _add_what_holds_lines(self, node: ast.AST, parent: ast.AST) -> None:
+        if not isinstance(node, ast.Module | ast.ClassDef):
+            self._add(node, parent)
+            return
+        self.parents[node] = parent
+        self._by_kind[type(node)].append(node)
+        for child in children_of(node):
+            if not isinstance(child, ast.stmt) or self._holds_a_line(child):
+                self._add_what_holds_lines(child, node)
+
+    def _holds_a_line(self, statement: ast.stmt) -> bool:
+        position = bisect.bisect_left(self._lines, first_line(statement))
+        return position < len(self._lines) and self._lines[position] <= end_of(statement)[0]
 
     def all(self, kind: type[N]) -> list[N]:
         if kind is Name or kind is Attribute:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from symlint.syntax.scopes import WHOLE_FILE, Module
 from symlint.workspace import fingerprints
-from symlint.workspace.files import Workspace
+from symlint.workspace.files import Workspace, digest_of
 from symlint.workspace.questions import (
     Answer,
     Arguments,
@@ -23,6 +23,7 @@ from symlint.workspace.questions import (
 )
 
 _as_json = json.JSONEncoder(default=sorted).encode  # An answer may be a set.
+_LONGEST_KEPT = 32  # Of a longer answer, a digest serves as well.
 _AnyQuestion: TypeAlias = Question[Any, *tuple[Any, ...]]
 _SUBJECTS = {subject.__name__: subject for subject in (File, Folder, Tree)}
 
@@ -34,7 +35,7 @@ class Record(NamedTuple):
     path: str
     state: str
     answers: dict[str, list[list[str]]]
-    """For each question by name, rows of an answer as JSON and then the arguments."""
+    """For each question by name, rows of an answer, as JSON or a digest, and the arguments."""
 
 
 class Dependencies:
@@ -116,4 +117,5 @@ def answer_to(
     workspace: Workspace, question: _AnyQuestion, path: str, rest: tuple[Any, ...]
 ) -> tuple[Any, str]:
     answer = question.answer(question.about(workspace, path), *rest)
-    return answer, _as_json(answer)
+    text = _as_json(answer)
+    return answer, text if len(text) <= _LONGEST_KEPT else digest_of(text.encode())

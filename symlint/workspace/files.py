@@ -24,6 +24,7 @@ _MOST_HELD_BYTES = 18_000_000
 _MOST_SPARE_BYTES = 2_000_000
 _MOST_SEARCHED_BYTES = 64_000_000
 _OVERHEAD_BYTES = 100
+_UNREADABLE = "unreadable"  # in place of a digest
 
 
 def digest_of(data: bytes) -> str:
@@ -101,13 +102,16 @@ class Workspace:
         try:
             data = self._contents[path] if path in self._contents else _read_regular_file(path)
         except OSError:
-            self._note_digest(path, "unreadable")
+            self._note_digest(path, _UNREADABLE)
             raise
         self._note_digest(path, digest_of(data))
         return data
 
     def _note_digest(self, path: str, digest: str) -> None:
         self.has_changed_on_disk |= self._digests.setdefault(path, digest) != digest
+
+    def was_read(self, path: str) -> bool:
+        return self._digests.get(path, _UNREADABLE) != _UNREADABLE
 
     def read_or_empty(self, path: str) -> bytes:
         try:

@@ -36,10 +36,10 @@ def stale_cache(model: Model, decorator: ast.Name | ast.Attribute) -> StaleCache
     # A method's cache is keyed on `self`, which does not outlive the options.
     if function.receiver_name and "classmethod" not in decorator_names(function.function):
         return None
-    if _sets_up_imports(cx, function):
-        return None
     reads = _ambient_reads(cx, function)
-    return StaleCache(function, reads) if reads and not _is_cleared(cx, function) else None
+    if not reads or _sets_up_imports(cx, function) or _is_cleared(cx, function):
+        return None
+    return StaleCache(function, reads)
 
 
 def _sets_up_imports(cx: Context, function: Scope) -> bool:

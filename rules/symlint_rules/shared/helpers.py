@@ -50,7 +50,7 @@ class Search:
     """One rule's condition, asked of the helpers that a file calls."""
 
     marks: tuple[str, ...]
-    """Regular expressions, one of which such a helper matches. Fixed text must start each."""
+    """Regular expressions, one of which such a helper matches. A rare character must start each."""
     operations: Callable[[Outline], Iterable[Any]]
     condition: Callable[[Model, Any], Any]
     """Gives the symbolic operand, or something that has it as `symbolic`."""
@@ -224,16 +224,21 @@ def _names_behind(cx: Context, helper: Scope, operation: ast.AST) -> set[str]:
     around = cx.locator_of(helper).outline.ancestors(operation)
     names, pending = set[str](), [operation, *(a for a in around if isinstance(a, Comprehension))]
     for root in pending:
-        nodes = list(walk(root))
-        members = (node for node in nodes if type(node) is ast.Attribute)
-        names |= {f".{m.attr}" for m in members if last_name(m.value) == helper.receiver_name}
-        for name in {node.id for node in nodes if type(node) is ast.Name} - names:
+        for name in _names_in(cx, helper, root) - names:
             names.add(name)
             for binding in helper.bindings(name):
                 is_mutation = binding.how is How.MUTATED
                 if binding.how is not How.PARAMETER:
                     pending += filter(None, [binding.statement if is_mutation else binding.value])
     return names
+
+
+@once_per_file
+def _names_in(cx: Context, helper: Scope, root: ast.AST) -> set[str]:
+    nodes = list(walk(root))
+    members = (node for node in nodes if type(node) is ast.Attribute)
+    own = {f".{each.attr}" for each in members if last_name(each.value) == helper.receiver_name}
+    return own | {node.id for node in nodes if type(node) is ast.Name}
 
 
 def report(rule: Rule, call: Any, fault: Fault, deed: str, cost: str, **details: Any) -> None:

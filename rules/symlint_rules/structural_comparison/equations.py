@@ -38,8 +38,9 @@ def prover_names(model: Model) -> set[str]:
     equations = (e for op in (ast.Eq, ast.NotEq) for e in cx.outline.with_operator(ast.Compare, op))
     callers = (cx.outline.parents[equation] for equation in equations)
     wrappers = {last_name(call.func) for call in callers if isinstance(call, ast.Call)}
-    own = candidates.in_checked_file(cx, (c for name in names for c in cx.outline.calls(name)))
-    return names | wrappers | own
+    proofs = (call for name in names for call in cx.outline.calls(name))
+    handing_on = (call for call in proofs if call.args and isinstance(call.args[0], ast.Name))
+    return names | wrappers | candidates.in_checked_file(cx, handing_on)
 
 
 def symbolic_operand(model: Model, remainder: ast.BinOp | ast.Call) -> Code | None:

@@ -146,7 +146,7 @@ def _raises(model: Model, node: ast.Compare | ast.Call) -> ast.expr | None:
 
 
 IN_HELPERS = helpers.Search(
-    (" <=? ", " >=? ", *(rf"{name}\(" for name in SORTERS + _COMMON_CONVERSIONS)),
+    ("<(?<= <)=? ", ">(?<= >)=? ", *(rf"{name}\(" for name in SORTERS + _COMMON_CONVERSIONS)),
     _operations,
     _raises,
     truth.has_firm_evidence,
