@@ -2,7 +2,8 @@
 ## What it finds
 `//`, `//=`, `divmod` and `operator.floordiv` on a value that may be a symbolic sympy expression,
 and a call that hands such a value to a helper that floor-divides it. A quotient is left alone under
-a test that has found its remainder to be zero by structure, since sympy then folds it.
+a test that has found its remainder to be zero by structure, since sympy then folds it. So is one
+with a `float` for an operand, which `FloorDiv` does not take.
 
 ## Why it matters
 sympy turns `a // b` into `floor(a / b)`, a division of rationals. The compiler's simplifier, its

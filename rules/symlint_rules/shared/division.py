@@ -51,6 +51,8 @@ def symbolic_division(model: Model, code: Code) -> Division | None:
     left = model.value(dividend)
     if not left.may_be_number or not (right := model.value(divisor)).may_be_number:
         return None
+    if left.is_float or right.is_float:  # The compiler has no class for that.
+        return None
     sides = [
         side for side, value in zip(operands, (left, right), strict=True) if value.may_be_symbolic
     ]
