@@ -88,3 +88,23 @@ def test_a_subclass_may_lack_what_its_base_sets(tmp_path, member, expected):
     classes = CLASSES + EXTERN + "class Bare(Extern):\n    def __init__(self): pass\n"
     found = reason(tmp_path, f"if isinstance(one, Choice): return one.{member}", classes=classes)
     assert expected in found
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "if FAST: level = 1",
+        "if FAST:\n        def __init__(self): self.level = 1",
+        "@maybe\n    def __init__(self): self.level = 1",
+        "def __init__(self): self.level = 1\n    def __setattr__(self, name, value): pass",
+    ],
+)
+def test_a_member_may_be_set_only_sometimes(tmp_path, member):
+    body, classes = "if isinstance(one, Choice): return one.level", f"{CLASSES}{EXTERN}    {member}"
+    assert "no such `level`" in reason(tmp_path, body, classes=classes)
+
+
+def test_a_method_may_be_defined_only_sometimes(tmp_path):
+    classes = f"{CLASSES}{EXTERN}    if FAST:\n        def name(self): return ''"
+    found = reason(tmp_path, FIRST + "return cs[0]", "pick(0, []).name()", classes)
+    assert "may not take `Extern`" in found

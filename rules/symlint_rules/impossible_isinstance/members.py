@@ -13,6 +13,8 @@ _COPYING = ("__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcop
 def has_data(cx: Context, cls: Scope, name: str) -> bool:
     """A constant of the class, a field of a dataclass, or what `__init__` sets on every path."""
     classes = cx.hierarchy.ancestry(cls).classes
+    if not _is_certain(cx, cls, name, "__init__"):
+        return False
     home = next((each for each in classes if each.bindings(name)), None)
     if home and isinstance(home.sole_value(name), ast.Constant):
         return True
@@ -24,7 +26,7 @@ def has_data(cx: Context, cls: Scope, name: str) -> bool:
     if not maker.definitions("__init__"):
         return home is not None and _is_dataclass(home) and _is_field(home, name)
     method = maker.definitions("__init__")[-1]
-    return not method.graph.returns and any(
+    return not (method.graph.returns or method.function.decorator_list) and any(
         key_of(target) == f"{method.receiver_name}.{name}"
         for statement in method.function.body
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value
@@ -42,6 +44,15 @@ def all_have_data(cx: Context, cls: Scope, name: str) -> bool:
         isinstance(node, ast.Delete) or getattr(node, "name", "") in _COPYING for node in nodes
     )
     return has_data(cx, cls, name) and family == {cls.name} and not may_lose_it
+
+
+def _is_certain(cx: Context, cls: Scope, *names: str) -> bool:
+    """Whether each class binds them on every path or on none, and stores what it is given."""
+    return not any(
+        each.bindings("__setattr__")
+        or any(b.statement not in each.node.body for name in names for b in each.bindings(name))
+        for each in cx.hierarchy.ancestry(cls).classes
+    )
 
 
 def _is_dataclass(cls: Scope) -> bool:
@@ -68,6 +79,7 @@ def has_method(cx: Context, cls: Scope, base: Scope, name: str) -> bool:
     return (
         own is not None
         and promised is not None
+        and _is_certain(cx, cls, name)
         and ast.dump(own.args) == ast.dump(promised.args)
         and not any(isinstance(node, ast.Raise) for node in walk(own))
         and any(isinstance(node, ast.Return) for node in walk(own))
