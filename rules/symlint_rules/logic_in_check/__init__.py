@@ -6,7 +6,7 @@ shapes. The condition is followed through variables, and into the file's own fun
 
 It looks only at code that runs under tracing: meta functions, decompositions, fake implementations
 and what they call. The last operand of `and` and `or` is not asked for its truth, so
-`w is None or w.numel() == 1` is fine. So is `not flag` after an `if flag:`, which has asked first.
+`w is None or w.numel() == 1` is fine.
 
 ## Why it matters
 Under tracing, `n == 3` is a `SymBool`, which a check can record without knowing its value. But

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from symlint.model import Model
@@ -47,7 +46,7 @@ class _Search:
             return
         self._seen.add(node)
         asked = None if is_reported else self._truths.asked_by(node)
-        if asked and not self._truths.is_backed(node) and not self._is_settled(node):
+        if asked and not self._truths.is_backed(node):
             yield Fault(node, asked, is_demanded)
             is_reported = True
         for part, is_decisive in self._parts(node):
@@ -55,26 +54,6 @@ class _Search:
             yield from self.faults(part, is_demanded=demanded, is_reported=is_reported)
         for source in self._sources(node):
             yield from self.faults(source, is_demanded=False)
-
-    def _is_settled(self, node: ast.expr) -> bool:
-        """`not flag`, where an `if flag:` has already asked on every path."""
-        cx = self._model.context
-        if not (isinstance(node, ast.UnaryOp) and isinstance(flag := node.operand, ast.Name)):
-            return False
-        scope, around = cx.locator.scope_around(node), [node, *cx.outline.ancestors(node)]
-        blocks = ((getattr(outer, "body", ()), inner) for inner, outer in pairwise(around))
-        earlier = (
-            statement
-            for block, inner in blocks
-            if isinstance(block, list) and inner in block
-            for statement in block[: block.index(inner)]
-        )
-        return scope.sole_value(flag.id) is not None and any(
-            isinstance(each, ast.If)
-            and getattr(each.test, "id", None) == flag.id
-            and cx.locator.scope_around(each) is scope
-            for each in earlier
-        )
 
     def _parts(self, node: ast.expr) -> list[tuple[ast.expr, bool]]:
         """Each with whether the whole fails whenever it does."""
