@@ -206,7 +206,7 @@ def planted(buffer: ir.Buffer, node: BaseSchedulerNode, nodes: list[SchedulerNod
 @pytest.mark.parametrize(
     ("release", "verdicts", "chosen"),
     [
-        ("2.10.0", "held-out", {}),
+        ("2.9.1", "held-out", {}),
         ("2.12.0", "verdicts", {"select": "ALL", "ignore": harness.SAMPLED_CODES}),
     ],
 )
