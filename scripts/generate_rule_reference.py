@@ -76,8 +76,8 @@ The promise rests on what symlint cannot check:
 - The profile is right, and so are annotations that no caller in the tree belies. A value that is
   annotated as a sympy expression is an integer, and no size or stride is negative.
 - The compiler's provers are right. sympy 1.14 takes `m * (2*k + 2) / 6` for an integer, so torch
-  2.16.0's prover of multiples can err on a quotient of such a product, whichever class holds it. A
-  fix does not call it on a quotient that it sees sympy's `//` make.
+  2.16.0's prover of multiples can err on a quotient of a value that is known to be even. A fix does
+  not call it on a quotient that it sees sympy's `//` make.
 - The compiler does better with its own quotient in an index or a layout. It may know less of its
   bounds, such as `n // 2 <= n`, and so install a guard; `symlint-verify` shows that.
 - A plain function that nothing in its top-level package calls is called by the compiler, which
@@ -93,6 +93,8 @@ The promise rests on what symlint cannot check:
 - The caller of a function that picks one item of a list can work with any item.
 - Nothing is patched at run time, and no file looks up another's function by a computed name or
   from a template that is not a Python file.
+- No reflection depends on the new import, as a list of a module's classes or a second run of its
+  source would. A fix sees this only in its own file, by a call such as `globals()` or `getmembers`.
 
 The promise is for fixes applied as a whole by `--fix`. A fix whose partner is ignored, in the
 baseline or not selected is held back as unsafe.

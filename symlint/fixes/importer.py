@@ -25,6 +25,7 @@ from symlint.workspace.imports import (
 from symlint.workspace.namespaces import trees_next_door
 
 _MOST_MODULES = 25  # followed in search of a cycle; beyond that, one is assumed within a package
+_REFLECTION = ("globals", "vars", "getmembers", "getsource", "__globals__", "f_globals")
 
 
 class Importer:
@@ -61,6 +62,8 @@ class Importer:
             names[reference.name] = name = self._free_name(reference)
             if name == reference.name and self._may_replace_unseen(reference):
                 self.doubts.append(f"a star import of this module may replace another `{name}`")
+            if reflection := _reflection_in(self._cx):
+                self.doubts.append(f"this module uses `{reflection}`, which may trip on a new name")
         return names[reference.name]
 
     def has_builtin(self, name: str) -> bool:
@@ -322,6 +325,13 @@ class Importer:
 def _reads_its_locals(cx: Context, function: Scope) -> bool:
     """An import would add to them."""
     return bool(re.search(r"(?:locals|vars)\(\s*\)", function.function_text))
+
+
+@once_per_file
+def _reflection_in(cx: Context) -> str:
+    """A way to list the module's names, or to run its code without them."""
+    used = (each for each in _REFLECTION if cx.outline.calls(each) or cx.outline.attributes(each))
+    return next(used, "")
 
 
 @once_per_file

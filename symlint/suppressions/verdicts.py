@@ -8,7 +8,7 @@ from pathlib import Path
 from symlint.catalogue import BY_CODE
 from symlint.catalogue.selection import named_rule, nearest_rule
 from symlint.findings import Edit, Finding, Fix, Span
-from symlint.source.text import Source
+from symlint.source.text import Source, SourceError
 from symlint.suppressions.comments import (
     UNUSED_SUPPRESSION,
     Directive,
@@ -161,12 +161,24 @@ class _Review:
         if edit and self._doubt:
             edit = None
             notes.append(f"no fix: it may be needed {self._doubt}")
+        if edit and (error := self._error_in_writing(edit)):
+            edit = None
+            notes.append(f"no fix: {error}")
         return replace(
             self._finding(directive, message, advice),
             notes=tuple(notes),
             fix=self._fix(directive, edit) if edit else None,
             expression=directive_text(tuple(unused)),
         )
+
+    def _error_in_writing(self, edit: Edit) -> SourceError | None:
+        """The first two lines may name the file's encoding."""
+        try:
+            if edit.span.line <= 2:
+                self._source.splice([edit])
+        except SourceError as error:
+            return error
+        return None
 
     def _fix(self, directive: Directive, edit: Edit) -> Fix:
         line, end = directive.span.end

@@ -264,3 +264,10 @@ def test_no_import_goes_above_one_that_was_put_first_on_purpose(tmp_path):
     text = f"from . import set_up\nimport sympy\nfrom . import ir\n{USE}"
     after = fixed(tmp_path, {"c/a.py": text, "c/__init__.py": ""})
     assert after.index("import sympy") < after.index(FROM) < after.index("import ir")
+
+
+@pytest.mark.parametrize("use", ["globals().values()", "inspect.getsource(Tile)"])
+def test_reflection_may_trip_on_a_new_name(tmp_path, use):
+    text = "from torch._inductor import ir\ndef f(n): ir.FixedLayout(0, 0, [n.get_numel() // 2])\n"
+    [finding] = harness.check(harness.write_tree(tmp_path, {"a.py": text + use})).findings
+    assert "may trip on a new name" in finding.fix.reason

@@ -43,6 +43,13 @@ def test_a_line_that_ends_a_backslash_stays_without_its_comment(project):
     assert project.read("mini/a.py") == text.replace("    # symlint: ignore[SYM101]", "")
 
 
+def test_a_comment_whose_removal_would_change_the_encoding_has_no_fix(project):
+    project.write("mini/a.py", b"# symlint: ignore[SYM101] coding: latin-1\nname = '\xe9'\n")
+    [finding] = project.findings("mini/a.py")
+    assert finding["fix"] is None
+    assert finding["notes"][-1].startswith("no fix: the new text would not read back")
+
+
 def test_it_is_judged_once_the_import_is_mended(project):
     project.write("mini/a.py", USER)
     project.write("mini/unrelated.py", "def (")
