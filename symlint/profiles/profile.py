@@ -92,6 +92,12 @@ def _position(value: object) -> int:
     return value
 
 
+def _divisor(value: object) -> int:
+    if type(value) is not int or value <= 0:
+        raise ValueError(f"expected a divisor above zero, not {value!r}")
+    return value
+
+
 def _bits(value: object) -> int:
     if type(value) is not int or value <= 0:
         raise ValueError(f"expected a number of bits, not {value!r}")
@@ -166,6 +172,7 @@ class Profile:
     equality_provers: Table[bool] = _setting(_names, [])
     operand_provers: Table[bool] = _setting(_names, [])
     index_arguments: Table[int] = _setting(_table(_position), {})
+    largest_divisors: Table[int] = _setting(_table(_divisor), {})
     concrete_tests: Table[bool] = _setting(_names, [])
     symbolic_tests: Table[bool] = _setting(_names, [])
     dynamic_shape_tests: Table[bool] = _setting(_names, [])

@@ -8,6 +8,7 @@ from dataclasses import replace
 import libcst as cst
 
 from symlint.analysis.destinations import follow, result_of
+from symlint.analysis.origins import operation_at, origins_of
 from symlint.analysis.references import Site
 from symlint.analysis.signs import is_positive
 from symlint.analysis.trail import Carrier, End, Ending, Slot
@@ -16,7 +17,7 @@ from symlint.fixes.fixer import Fixer
 from symlint.inference.context import Context
 from symlint.model import Model
 from symlint.profiles.names import Reference
-from symlint.syntax.nodes import string_literal
+from symlint.syntax.nodes import integer_literal, last_name, string_literal
 from symlint_rules.shared import operands, partners
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import Harm, describe, harm_at, place_of
@@ -53,6 +54,8 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
     if fixer.is_safe:
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
     if fixer.is_safe:
+        operands.record(fixer, _doubts_about_divisor(model, division, uses, floor_div.name))
+    if fixer.is_safe:
         _join_partners(model, fixer, division, uses)
     for site in uses.summands[:1]:
         fixer.unsafe(
@@ -60,6 +63,27 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
             f"the two, as in `n - n // 2 * 2`, where `{floor_div.name}` does not"
         )
     return fixer.call(floor_div, dividend, divisor)
+
+
+def _doubts_about_divisor(
+    model: Model, division: Division, uses: QuotientUses, name: str
+) -> Iterator[Doubt]:
+    """The divisors of two divisions in a row multiply."""
+    cx, divisor = model.context, integer_literal(division.divisor)
+    for site, limit in uses.limits.items():
+        parts = origins_of(Site(cx, division.dividend), from_callers=True, from_imports=True).parts
+        is_nested = uses.is_divided_again or any(_is_quotient(part, name) for part in parts)
+        if is_nested or divisor is None or divisor > limit:
+            yield Doubt(
+                f"the result goes into an index on {place_of(cx, site)}, where the compiler may "
+                f"give wrong code for a `{name}` by more than {limit}"
+            )
+
+
+def _is_quotient(site: Site, name: str) -> bool:
+    operation = operation_at(site)
+    is_call = isinstance(site.node, ast.Call) and last_name(site.node.func) in (name, "floor")
+    return is_call or bool(operation and isinstance(operation[0], ast.FloorDiv))
 
 
 def _join_partners(model: Model, fixer: Fixer, division: Division, uses: QuotientUses) -> None:
