@@ -96,8 +96,8 @@ The promise rests on what symlint cannot check:
 - The caller of a function that picks one item of a list can work with any item.
 - Nothing is patched at run time, and no file looks up another's function by a computed name or
   from a template that is not a Python file.
-- No reflection depends on the new import, as a list of a module's classes or a second run of its
-  source would. A fix sees this only in its own file, by a call such as `globals()` or `getmembers`.
+- Nothing needs the module to lack a name that a fix imports: no list of its classes, no test for
+  that name, and no second run of its source. A fix looks for such reflection in its own file alone.
 
 The promise is for fixes applied as a whole by `--fix`. A fix whose partner is ignored, in the
 baseline or not selected is held back as unsafe.

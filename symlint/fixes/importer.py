@@ -329,9 +329,9 @@ def _reads_its_locals(cx: Context, function: Scope) -> bool:
 
 @once_per_file
 def _reflection_in(cx: Context) -> str:
-    """A way to list the module's names, or to run its code without them."""
+    """A way to list the module's names, to make them up, or to run its code without them."""
     used = (each for each in _REFLECTION if cx.outline.calls(each) or cx.outline.attributes(each))
-    return next(used, "")
+    return next(used, "__getattr__" if cx.module.scope.binds("__getattr__") else "")
 
 
 @once_per_file

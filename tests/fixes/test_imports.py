@@ -266,7 +266,9 @@ def test_no_import_goes_above_one_that_was_put_first_on_purpose(tmp_path):
     assert after.index("import sympy") < after.index(FROM) < after.index("import ir")
 
 
-@pytest.mark.parametrize("use", ["globals().values()", "inspect.getsource(Tile)"])
+@pytest.mark.parametrize(
+    "use", ["globals().values()", "inspect.getsource(Tile)", "def __getattr__(name): ..."]
+)
 def test_reflection_may_trip_on_a_new_name(tmp_path, use):
     text = "from torch._inductor import ir\ndef f(n): ir.FixedLayout(0, 0, [n.get_numel() // 2])\n"
     [finding] = harness.check(harness.write_tree(tmp_path, {"a.py": text + use})).findings
