@@ -81,8 +81,8 @@ The promise rests on what symlint cannot check:
 - The compiler does better with its own quotient in an index or a layout. It may know less of its
   bounds, such as `n // 2 <= n`, and so install a guard; `symlint-verify` shows that.
 - The compiler's code for its own quotient is right. On a CPU, torch 2.11.0 and 2.16.0 err
-  for `FloorDiv(i, k)` of a loop's variable where `k` is above 8 and does not divide the loop. A fix
-  is held back where it sees the quotient reach an index, but not if it returns it to unseen code.
+  for the `FloorDiv` of a loop's variable, as in `x.repeat_interleave(16)[:40] * y`. A fix is held
+  back where it sees such a quotient reach an index, but not if it returns it to unseen code.
 - A plain function that nothing in its top-level package calls is called by the compiler, which
   takes its own classes and either outcome of a test. So a quotient that was a Python `int` may come
   back as a `sympy.Integer`.

@@ -35,8 +35,8 @@ So the fix is safe only if all of this is shown:
 - Every use of the result ends in a hint, a layout or an index, or in a return that nothing in the
   tree receives. Uses are followed through variables, arithmetic, containers, and the calls and
   returns of plain functions, in any file.
-- In an index, its divisor is written out and is at most 8, and it meets no second division. For a
-  greater one, Inductor's C++ backend may split the loop and leave its last elements unwritten.
+- In an index, it is a quotient of sizes. At that of a loop's variable, Inductor's C++ backend may
+  split the loop and leave its last elements unwritten, also for a small divisor.
 - It is not stored in an attribute, passed to a method or returned from one, since an override or a
   computed name may take it from there.
 - It is in no sum or difference with a symbolic value, where sympy may cancel the two.

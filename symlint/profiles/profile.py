@@ -92,12 +92,6 @@ def _position(value: object) -> int:
     return value
 
 
-def _divisor(value: object) -> int:
-    if type(value) is not int or value <= 0:
-        raise ValueError(f"expected a divisor above zero, not {value!r}")
-    return value
-
-
 def _bits(value: object) -> int:
     if type(value) is not int or value <= 0:
         raise ValueError(f"expected a number of bits, not {value!r}")
@@ -157,6 +151,7 @@ class Profile:
 
     safe_fixes: bool = _setting(_flag, True)
     consumers: Table[bool] = _setting(_names, [])
+    loop_splitters: Table[bool] = _setting(_names, [])
     holders: Table[bool] = _setting(_names, [])
     carriers: Table[bool] = _setting(_names, [])
 
@@ -172,7 +167,6 @@ class Profile:
     equality_provers: Table[bool] = _setting(_names, [])
     operand_provers: Table[bool] = _setting(_names, [])
     index_arguments: Table[int] = _setting(_table(_position), {})
-    largest_divisors: Table[int] = _setting(_table(_divisor), {})
     concrete_tests: Table[bool] = _setting(_names, [])
     symbolic_tests: Table[bool] = _setting(_names, [])
     dynamic_shape_tests: Table[bool] = _setting(_names, [])

@@ -35,9 +35,8 @@ class QuotientUses:
     """Those of the companions that may be symbolic, and may be added or subtracted."""
     proofs: list[Site] = field(default_factory=list)
     """The calls of provers and guards that it reaches."""
-    limits: dict[Site, int] = field(default_factory=dict)
-    """The consumers that it reaches, and that take no greater divisor than this."""
-    is_divided_again: bool = False
+    indexes: list[Site] = field(default_factory=list)
+    """The calls that it reaches, and at which the compiler may split a loop."""
 
     def __call__(self, carrier: Carrier) -> Moves | None:
         if carrier.form is Form.HELD:
@@ -73,7 +72,6 @@ class QuotientUses:
             if isinstance(parent, ast.BinOp) and isinstance(operator, ast.FloorDiv):
                 return [End(carrier), carrier.to(parent)]
             return [End(carrier)]
-        self.is_divided_again |= isinstance(operator, ast.FloorDiv)
         if isinstance(parent, ast.AugAssign):
             return stores.assigned(carrier, parent, parent.target)
         return [carrier.to(parent)]
@@ -86,8 +84,7 @@ class QuotientUses:
         is_carried = takers.is_listed(cx, call, profile.carriers)
         onward: Moves = [carrier.becomes(call, carrier.form)] * is_carried
         if takers.is_consumer(cx, call):
-            if limit := takers.largest_divisor(cx, call):
-                self.limits[Site(cx, call)] = limit
+            self.indexes += [Site(cx, call)] * takers.is_listed(cx, call, profile.loop_splitters)
             return [] if carrier.node in call.args else [End(carrier)]
         if takers.is_listed(cx, call, profile.holders):
             return [carrier.becomes(call, Form.HELD)]
@@ -106,7 +103,6 @@ class QuotientUses:
         if profile.floor_div and cx.resolver.canonical(profile.floor_div.dotted) in (
             cx.callee_at(call.func).names
         ):
-            self.is_divided_again = True
             is_dividend = call.args[:1] == [carrier.node] and all(map(is_positive, others))
             return [carrier.to(call) if is_dividend else End(carrier)]
         return [End(carrier)] if gives_text(cx, call) else None

@@ -8,16 +8,17 @@ from dataclasses import replace
 import libcst as cst
 
 from symlint.analysis.destinations import follow, result_of
-from symlint.analysis.origins import operation_at, origins_of
+from symlint.analysis.origins import origins_of
 from symlint.analysis.references import Site
 from symlint.analysis.signs import is_positive
 from symlint.analysis.trail import Carrier, End, Ending, Slot
 from symlint.analysis.values import quote
 from symlint.fixes.fixer import Fixer
+from symlint.inference import types as t
 from symlint.inference.context import Context
 from symlint.model import Model
 from symlint.profiles.names import Reference
-from symlint.syntax.nodes import integer_literal, last_name, string_literal
+from symlint.syntax.nodes import last_name, string_literal
 from symlint_rules.shared import operands, partners
 from symlint_rules.shared.division import Division
 from symlint_rules.shared.harms import Harm, describe, harm_at, place_of
@@ -53,8 +54,11 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
         fixer.unsafe(reason)
     if fixer.is_safe:
         operands.record(fixer, operands.doubts_about_origins(model, dividend, divisor))
-    if fixer.is_safe:
-        operands.record(fixer, _doubts_about_divisor(model, division, uses, floor_div.name))
+    if fixer.is_safe and uses.indexes and not _is_made_of_sizes(Site(cx, dividend)):
+        fixer.unsafe(
+            f"{quote(dividend)} may be a loop's variable, and for its `{floor_div.name}` in the "
+            f"index on {place_of(cx, uses.indexes[0])} the compiler may leave elements unwritten"
+        )
     if fixer.is_safe:
         _join_partners(model, fixer, division, uses)
     for site in uses.summands[:1]:
@@ -65,25 +69,14 @@ def quotient(model: Model, fixer: Fixer, division: Division, floor_div: Referenc
     return fixer.call(floor_div, dividend, divisor)
 
 
-def _doubts_about_divisor(
-    model: Model, division: Division, uses: QuotientUses, name: str
-) -> Iterator[Doubt]:
-    """The divisors of two divisions in a row multiply."""
-    cx, divisor = model.context, integer_literal(division.divisor)
-    for site, limit in uses.limits.items():
-        parts = origins_of(Site(cx, division.dividend), from_callers=True, from_imports=True).parts
-        is_nested = uses.is_divided_again or any(_is_quotient(part, name) for part in parts)
-        if is_nested or divisor is None or divisor > limit:
-            yield Doubt(
-                f"the result goes into an index on {place_of(cx, site)}, where the compiler may "
-                f"give wrong code for a `{name}` by more than {limit}"
-            )
-
-
-def _is_quotient(site: Site, name: str) -> bool:
-    operation = operation_at(site)
-    is_call = isinstance(site.node, ast.Call) and last_name(site.node.func) in (name, "floor")
-    return is_call or bool(operation and isinstance(operation[0], ast.FloorDiv))
+def _is_made_of_sizes(value: Site) -> bool:
+    """Whether each symbol in it is seen to come from a shape."""
+    origins = origins_of(value, from_callers=True, from_imports=True)
+    return not origins.parameters and all(
+        last_name(getattr(node, "func", node)) in cx.profile.shape_members.last_names
+        for cx, node in origins.parts
+        if isinstance(node, ast.Call | ast.Attribute) and t.holds_symbolic(cx.type_of(node))
+    )
 
 
 def _join_partners(model: Model, fixer: Fixer, division: Division, uses: QuotientUses) -> None:

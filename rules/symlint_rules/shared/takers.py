@@ -32,13 +32,6 @@ def is_consumer(cx: Context, call: ast.Call) -> bool:
     return is_listed(cx, call, cx.profile.consumers) and not is_unknown
 
 
-def largest_divisor(cx: Context, call: ast.Call) -> int | None:
-    """That of a quotient which this consumer is known to take well."""
-    table = cx.profile.largest_divisors
-    name = cx.resolver.qualified_name(cx.locator.scope_around(call), call.func) or ""
-    return cx.callee_at(call.func).fact(table) or table.named(name, cx.resolver.canonical)
-
-
 def records_a_fact(cx: Context, call: ast.Call) -> bool:
     """Whether later proofs may rest on this call: a guard, or a check that is run for effect."""
     role = role_of(cx, call)
