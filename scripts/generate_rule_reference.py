@@ -54,7 +54,7 @@ A fix is safe only by proof, and only in a few forms. symlint has followed every
 that the fix changes:
 
 - A quotient ends in something that the [profile](profiles.md#what-takes-the-new-classes) lists as
-  taking it, such as an index or a layout, and reaches no proof.
+  taking it, such as a layout, and reaches no proof. In an index it is a quotient of sizes.
 - A test on a remainder keeps sympy's answer and adds the compiler's. It only chooses between
   constants, and these end in text or in a kernel's options. The file's related tests are fixed with
   it.
@@ -76,8 +76,8 @@ The promise rests on what symlint cannot check:
 - The profile is right, and so are annotations that no caller in the tree belies. A value that is
   annotated as a sympy expression is an integer, and no size or stride is negative.
 - The compiler's provers are right. sympy 1.14 takes `m * (2*k + 2) / 6` for an integer, so torch
-  2.16.0's prover of multiples can err on a quotient of a value that is known to be even. A fix does
-  not call it on a quotient that it sees sympy's `//` make.
+  2.16.0's prover of multiples can err on a size that holds an even product, `Min` or `Max`. A fix
+  does not call it on a quotient that it sees sympy's `//` make.
 - The compiler does better with its own quotient in an index or a layout. It may know less of its
   bounds, such as `n // 2 <= n`, and so install a guard; `symlint-verify` shows that.
 - The compiler's code for its own quotient is right. On a CPU, torch 2.11.0 and 2.16.0 err
