@@ -1,7 +1,6 @@
 """Builds the flow graph of one scope, statement by statement."""
 
 import ast
-import bisect
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar, get_args
 
@@ -20,7 +19,7 @@ from symlint.syntax.nodes import (
     Definition,
     FunctionNode,
     children_of,
-    first_line,
+    holds_a_line,
     key_of,
     parameters_of,
     walk_own,
@@ -135,16 +134,11 @@ class FlowGraph:
         return self._current
 
     def _enter(self, statement: ast.stmt) -> None:
-        if self._walrus_lines and self._may_hold_walrus(statement):
+        if self._walrus_lines and holds_a_line(statement, self._walrus_lines):
             for child in children_of(statement):
                 if isinstance(child, (ast.expr, ast.withitem)) and type(statement) is not ast.While:
                     self._bind_walruses(child, statement)
         self.before[statement] = self._current
-
-    def _may_hold_walrus(self, statement: ast.stmt) -> bool:
-        lines = self._walrus_lines
-        position = bisect.bisect_left(lines, first_line(statement))
-        return position < len(lines) and lines[position] <= (statement.end_lineno or 0)
 
     def _bind_walruses(self, root: ast.AST, statement: ast.stmt) -> None:
         nodes = [root, *walk_own(root)]
@@ -238,7 +232,7 @@ class FlowGraph:
         self.loop_headers.append(header)
         self._loops.append((header, breaks))
         if isinstance(node, ast.While):
-            if self._may_hold_walrus(node):
+            if holds_a_line(node, self._walrus_lines):
                 self._bind_walruses(node.test, node)
             self.before[node.test] = start = self._current
             self._assume(start, node.test, True)

@@ -1,7 +1,8 @@
 """Questions that the syntax tree alone answers."""
 
 import ast
-from collections.abc import Callable, Iterator
+import bisect
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
 from symlint.source import Source
@@ -45,6 +46,12 @@ def first_line(statement: ast.stmt) -> int:
     if isinstance(statement, Definition) and statement.decorator_list:
         return statement.decorator_list[0].lineno
     return statement.lineno
+
+
+def holds_a_line(statement: ast.stmt, lines: Sequence[int]) -> bool:
+    """`lines` are in order."""
+    position = bisect.bisect_left(lines, first_line(statement))
+    return position < len(lines) and lines[position] <= (statement.end_lineno or 0)
 
 
 def last_name(node: ast.AST) -> str:

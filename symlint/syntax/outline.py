@@ -12,7 +12,7 @@ from symlint.syntax.nodes import (
     CHILD_FIELDS,
     children_of,
     end_of,
-    first_line,
+    holds_a_line,
     key_of,
     last_name,
     start_of,
@@ -78,12 +78,8 @@ class Outline:
         self.parents[node] = parent
         self._by_kind[type(node)].append(node)
         for child in children_of(node):
-            if not isinstance(child, ast.stmt) or self._holds_a_line(child):
+            if not isinstance(child, ast.stmt) or holds_a_line(child, self._lines):
                 self._add_what_holds_lines(child, node)
-
-    def _holds_a_line(self, statement: ast.stmt) -> bool:
-        position = bisect.bisect_left(self._lines, first_line(statement))
-        return position < len(self._lines) and self._lines[position] <= end_of(statement)[0]
 
     def all(self, kind: type[N]) -> list[N]:
         if kind is Name or kind is Attribute:

@@ -46,7 +46,7 @@ def trees_next_door(root: Folder, own: str) -> list[str]:
         # Nothing shows where the package starts, so only its nearest possible parts are read.
         packages = (each for each in _folders_in(root) if "__init__.py" in each.names)
         trees += (each.tree for each in (root, *packages))
-    return sorted(tree.path for tree in trees if tree.path != own)
+    return sorted(tree.path for tree in trees if tree.path != own and any(tree.texts()))
 
 
 def trees_under(top: Folder, is_skipped: Callable[[str], bool]) -> Iterator[Tree]:

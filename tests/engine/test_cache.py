@@ -272,7 +272,7 @@ def test_settings_and_symlints_own_code_are_in_the_key(user, checked, monkeypatc
 def test_a_damaged_cache_is_ignored_and_mended(user, checked, damage):
     cached(user)
     outcomes_and_indexes = list((user.parent.parent / "cache").glob("*.json"))
-    assert len(outcomes_and_indexes) >= 3
+    assert len(outcomes_and_indexes) == 3
     for file in outcomes_and_indexes:
         file.write_bytes(damage(file.read_bytes()))
     assert cached(user) == cached(user) == ALL_THREE

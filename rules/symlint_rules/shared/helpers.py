@@ -50,7 +50,7 @@ class Search:
     """One rule's condition, asked of the helpers that a file calls."""
 
     marks: tuple[str, ...]
-    """Regular expressions, one of which such a helper matches. A rare character must start each."""
+    """Regular expressions, one of which such a helper matches. Each starts with fixed text."""
     operations: Callable[[Outline], Iterable[Any]]
     condition: Callable[[Model, Any], Any]
     """Gives the symbolic operand, or something that has it as `symbolic`."""
