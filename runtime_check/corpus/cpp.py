@@ -189,3 +189,8 @@ def wrapper_with_size_arithmetic(x: Any, weight: Any) -> Any:
 )
 def bmm_template(a: Any, b: Any) -> Any:
     return (a @ b).relu()
+
+
+@program(floats(24, 192), floats(24, 6))
+def scales_of_any_number_of_groups(x: Any, scales: Any) -> Any:
+    return x * scales.repeat_interleave(32, 1)

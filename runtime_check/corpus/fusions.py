@@ -263,3 +263,25 @@ def while_loop(x: Any) -> Any:
 
     start = x.new_zeros((), dtype=torch.int64), x.neg()
     return torch.while_loop(lambda done, _: done < 3, body, start)
+
+
+@program(floats(4, 8, Fixed(48), Fixed(64)), 24, 32)
+def gradient_of_nearest_upsampling(gradient: Any, *smaller: int) -> Any:
+    """Torch 2.11.0 cannot compile it, for want of a number where it has a symbol."""
+    sizes = gradient.shape
+    return torch.ops.aten.upsample_nearest2d_backward(gradient, sizes[2:], [*sizes[:2], *smaller])
+
+
+@program(floats(96, 80))
+def truncated_size(x: Any) -> Any:
+    return x[: int(x.size(0) / 3)].cos()
+
+
+@program(
+    floats(8, Fixed(24), 40),
+    floats(8, Fixed(6), 40),
+    floats(40),
+    options={"expand_dimension_for_pointwise_nodes": True},
+)
+def widened_to_fuse(queries: Any, keys: Any, angles: Any) -> Any:
+    return queries * angles.cos(), keys * angles.cos()

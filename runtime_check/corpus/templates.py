@@ -179,3 +179,9 @@ def conv3d(x: Any, weight: Any) -> Any:
 )
 def external_convolutions(x: Any, down: Any, up: Any) -> Any:
     return functional.conv_transpose2d(functional.conv2d(x, down, stride=2).relu(), up, stride=2)
+
+
+@program(bfloats(128, 96), bfloats(Fixed(4), 96, 160), options={})
+def grouped_product(x: Any, experts: Any) -> Any:
+    ends = torch.arange(1, 5, device=x.device, dtype=torch.int32) * x.size(0) // 4
+    return torch._grouped_mm(x, experts, ends).relu()

@@ -55,7 +55,7 @@ class Stopwatch:
             first.setdefault(self._key(doubt.variant, doubt.program), doubt)
         width = max(self._lab.scheduler.size // 2, 1)
         while chosen := self._next([first[key] for key in first if key not in self._races]):
-            advance = self._lab.progress.step("timing what looks worse", len(chosen))
+            advance = self._lab.progress.step("timing programs", len(chosen))
             for start in range(0, len(chosen), width):
                 await self._race(chosen[start : start + width], advance)
 
