@@ -35,28 +35,49 @@ class _Place(NamedTuple):
         )
 
 
+class _Places(NamedTuple):
+    """Those of one file."""
+
+    waiting: list[_Place]
+    rewritten: list[_Place]
+    declined: list[_Place]
+
+
 class Choice:
+    """Some fixes take several rounds, so a new finding in the code that one wrote is chosen too."""
+
     def __init__(self, chosen: Iterable[Finding], current: Iterable[Finding]) -> None:
-        known = {(each.path, each.span, each.code, each.expression) for each in current}
-        self._waiting: dict[Path, list[_Place]] = defaultdict(list)
-        for each in chosen:
-            if (each.path, each.span, each.code, each.expression) not in known:
+        known, wanted = set(map(_identity, current)), dict.fromkeys(map(_identity, chosen))
+        self._files: dict[Path, _Places] = defaultdict(lambda: _Places([], [], []))
+        for path, span, code, expression in wanted:
+            if (path, span, code, expression) not in known:
                 raise SymlintError(
-                    f"{each.path}:{each.span.line} has no such {each.code} finding now; "
+                    f"{path}:{span.line} has no such {code} finding now; "
                     "choose from a check of the same files with the same options"
                 )
-            self._waiting[each.path].append(_Place(each.code, each.span, each.span))
+            self._files[path].waiting.append(_Place(code, span, span))
+        for path, span, code, _ in known.difference(wanted):
+            self._files[path].declined.append(_Place(code, span, span))
 
     def __contains__(self, finding: Finding) -> bool:
-        return any(place.holds(finding) for place in self._waiting[finding.path])
+        waiting, rewritten, declined = self._files[finding.path]
+        return any(place.holds(finding) for place in waiting) or (
+            any(place.widest.contains(finding.span) for place in rewritten)
+            and not any(place.holds(finding) for place in declined)
+        )
 
     def advance(self, fixed: Sequence[Finding], splices: Iterable[Sequence[Edit]]) -> None:
         """Take note of one round in one file."""
-        path = fixed[0].path
-        places = [place for place in self._waiting[path] if not any(map(place.holds, fixed))]
+        places = self._files[fixed[0].path]
+        places.waiting[:] = [place for place in places.waiting if not any(map(place.holds, fixed))]
+        places.rewritten.extend(_Place(each.code, each.span, each.span) for each in fixed)
         for edits in splices:
-            places = [place.after(edits) for place in places]
-        self._waiting[path] = places
+            for group in places:
+                group[:] = [place.after(edits) for place in group]
+
+
+def _identity(finding: Finding) -> tuple[Path, Span, str, str]:
+    return finding.path, finding.span, finding.code, finding.expression
 
 
 def _moved(position: _Position, edits: Sequence[Edit], *, past: bool) -> _Position:

@@ -58,6 +58,23 @@ def test_a_choice_follows_its_code_as_the_text_moves(project, newline, monkeypat
     assert after.endswith(body.format(*["FloorDiv(size, 2)"] * 3))
 
 
+@pytest.mark.parametrize("wanted", SUBSETS)
+def test_a_fix_of_two_rounds_is_carried_through(project, wanted):
+    """The first round splits the check, and the second mends the `all` that this lays bare."""
+    header = (
+        "import torch\nfrom torch.fx.experimental.symbolic_shapes import expect_true\n\n\n"
+        '@torch.library.register_fake("demo::f")\ndef f(a, b):\n'
+    )
+    before = "    torch._check(all(n > 0 for n in a.shape) and all(n > 0 for n in b.shape))\n"
+    after = "".join(f"    torch._check(all(expect_true(n > 0) for n in {t}.shape))\n" for t in "ab")
+    path = project.write("ops.py", header + before * 3)
+    options = {"isolated": True, "select": ["SYM501"]}
+    only = itertools.compress(symlint.check(path, **options).findings, wanted)
+    changes = symlint.fix(path, only=only, unsafe=True, **options).changes
+    text = changes[0].after.decode() if changes else path.read_text()
+    assert text == header + "".join(after if each else before for each in wanted)
+
+
 def test_other_files_are_left_alone(project):
     _, second = project.write("mini/a.py"), project.write("mini/b.py")
     result = symlint.fix("mini", only=iter(symlint.check("mini").findings[1:]))
