@@ -32,6 +32,14 @@ class Advice(NamedTuple):
     """The compiled function whose inputs the check names, and where it is."""
 
 
+class Line(NamedTuple):
+    """What makes sightings one event."""
+
+    kind: str
+    path: str
+    line: int
+
+
 class Sighting(NamedTuple):
     kind: str
     place: Place
@@ -42,13 +50,9 @@ class Sighting(NamedTuple):
     operator: str = ""
     callers: tuple[Place, ...] = ()
 
-
-class Line(NamedTuple):
-    """What makes sightings one event."""
-
-    kind: str
-    path: str
-    line: int
+    @property
+    def line(self) -> Line:
+        return Line(self.kind, self.place.path, self.place.line)
 
 
 class Log(Protocol):
@@ -87,7 +91,7 @@ class Event:
 
     @property
     def line(self) -> Line:
-        return Line(self.kind, self.place.path, self.place.line)
+        return Sighting(self.kind, self.place).line
 
     def add(self, sighting: Sighting) -> None:
         self.count += 1
@@ -120,8 +124,7 @@ def merged(entries: Iterable[list[Any]]) -> Trace:
             trace.unwatched.setdefault(*values)
         else:
             sighting = _sighting(*values)
-            new = Event(sighting.kind, sighting.place)
-            event = events.setdefault(new.line, new)
+            event = events.setdefault(sighting.line, Event(sighting.kind, sighting.place))
             if topic == "retracted":
                 event.count -= 1
             else:

@@ -60,7 +60,7 @@ class Tracer:
         )
         self._record(sighting := Sighting(journal.LOST_EQUALITY, place, example, operator="=="))
         self._thread.lost = _call_of(frame), _symbols(left, right), sighting
-        return self._is_granted(sighting)
+        return sighting.line == self._granted
 
     def proved(self, frame: FrameType, claim: Callable[[], Any]) -> None:
         """Nothing is lost in `a == b or known(Eq(a, b))`."""
@@ -86,7 +86,7 @@ class Tracer:
             claims.add(claim)
             explanation = advice.explain(claim, ask, knowledge)
         self._record(sighting := Sighting(journal.FAILED_PROOF, place, *explanation))
-        return self._is_granted(sighting)
+        return sighting.line == self._granted
 
     def could_not_decide(self, frame: FrameType, shape_env: Any, question: Any) -> None:
         outside = (*internals.DELIBERATE, *internals.SHAPE_MACHINERY)
@@ -113,9 +113,6 @@ class Tracer:
         if key not in memory:
             memory[key] = work()
         return memory[key]
-
-    def _is_granted(self, sighting: Sighting) -> bool:
-        return self._granted == (sighting.kind, sighting.place.path, sighting.place.line)
 
     def _record(self, sighting: Sighting) -> None:
         self._journal.write("sighting", *sighting)
