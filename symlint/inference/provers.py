@@ -1,6 +1,7 @@
 """Which calls take a relation to prove: those of the profile, and their wrappers."""
 
 import ast
+import re
 
 from symlint.inference import types as t
 from symlint.inference.callees import Callee, Role
@@ -22,9 +23,10 @@ def role_of(cx: Context, callee: Callee, depth: int = 0) -> Role | None:
 @once_per_file
 def _wrapped_role(cx: Context, function: Scope, depth: int) -> Role | None:
     parameters = positional_parameters(function.function)[bool(function.receiver_name) :]
-    if not parameters or len(function.bindings(name := parameters[0].arg)) > 1:
+    body = function.function_text.partition(")")[2]
+    if not parameters or not re.search(rf"\(\s*{(name := parameters[0].arg)}", body):
         return None
-    if f"({name}" not in "".join(function.function_text.partition(")")[2].split()):
+    if len(function.bindings(name)) > 1:
         return None
     locator = cx.locator if function.function in cx.outline.parents else cx.locator_of(function)
     frame, roles = cx.frame(function), set()

@@ -22,9 +22,9 @@ class Solver:
     """
 
     def __init__(self) -> None:
-        self._final: dict[Hashable, Type] = {}
-        self._depths: dict[Hashable, int] = {}
-        """For each question of the current round, the outermost open question that it rests on."""
+        self._known: dict[Hashable, Type | int] = {}
+        """A question's final answer. Until the current round is over, the depth of the outermost
+        open question that it rests on."""
         self._estimates: dict[Hashable, Type] = {}
         self._pending: list[Hashable] = []
         self._height = 0
@@ -38,11 +38,11 @@ class Solver:
         return self._height > 0 and self._steps > _MANY_STEPS
 
     def solve(self, key: Hashable, compute: Callable[[], Type]) -> Type:
-        answer = self._final.get(key)
-        if answer is not None:
-            return answer
-        if key in self._depths:
-            self._rests_on = min(self._rests_on, self._depths[key])
+        known = self._known.get(key)
+        if type(known) is tuple:
+            return known
+        if type(known) is int:
+            self._rests_on = min(self._rests_on, known)
             return self._estimates.get(key, NEVER)
 
         outer_rests_on, outer_grew = self._rests_on, self._grew
@@ -50,26 +50,24 @@ class Solver:
         self._height += 1
         self._steps = self._steps + 1 if depth else 0
         for remaining in _ROUNDS:
-            self._depths[key] = depth
+            self._known[key] = depth
             self._rests_on, self._grew = _NO_CYCLE, False
             answer = compute()
-            if self._rests_on == _NO_CYCLE and key not in self._estimates:
-                del self._depths[key]
+            if self._rests_on == _NO_CYCLE and not (self._estimates and key in self._estimates):
                 self._height, self._rests_on, self._grew = depth, outer_rests_on, outer_grew
-                self._final[key] = answer
+                self._known[key] = answer
                 return answer
             answer = self._estimate(key, answer)
             if self._rests_on != depth or not self._grew or not remaining:
                 break
             for member in self._pending[first_pending:]:
-                del self._depths[member]
+                del self._known[member]
             del self._pending[first_pending:]
         self._height -= 1
-        assert answer is not None
 
         if self._rests_on < depth:
             for member in (key, *self._pending[first_pending:]):
-                self._depths[member] = self._rests_on
+                self._known[member] = self._rests_on
             self._pending.append(key)
             self._rests_on = min(outer_rests_on, self._rests_on)
             self._grew |= outer_grew
@@ -77,11 +75,10 @@ class Solver:
         # A type that was still growing in the last round may hold more than was found.
         unsettled = UNKNOWN if self._grew and self._rests_on == depth else NEVER
         for member in (key, *self._pending[first_pending:]):
-            del self._depths[member]
-            self._final[member] = either(self._estimates.pop(member), unsettled)
+            self._known[member] = either(self._estimates.pop(member), unsettled)
         del self._pending[first_pending:]
         self._rests_on, self._grew = outer_rests_on, outer_grew
-        return self._final[key]
+        return either(answer, unsettled)
 
     def _estimate(self, key: Hashable, answer: Type) -> Type:
         earlier = self._estimates.get(key, NEVER)

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from symlint.syntax.flow import Node
@@ -88,11 +88,12 @@ class CallSite(NamedTuple):
         return argument_for(self.node, function, name, is_bound=self.receiver is not None)
 
 
+# No atom is ever changed. They are not `frozen`, as that makes one three times as slow to build.
 class Unknown:
     """There is one of these, in UNKNOWN."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Number:
     kind: Kind
     sign: Sign = Sign.UNKNOWN
@@ -108,7 +109,7 @@ class Number:
         return self.kind is Kind.SYMBOLIC or self.kind is Kind.NUMERAL
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Instance:
     cls: Scope
     contradicted: bool = False
@@ -118,24 +119,24 @@ class Instance:
     """The call that made it, where a class is looked at for the arguments of one such call."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Foreign:
     """An instance of a class whose source is not read."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Collection:
     element: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Tuple:
     items: tuple[Type, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Mapping:
     key: Type
     value: Type
@@ -143,19 +144,19 @@ class Mapping:
     """For `{"name": "x", "size": n}`, the type under each key."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Class:
     scope: Scope
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Function:
     scope: Scope
     closure: Frame | None = None
     receiver: Atom | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Signature:
     """A value annotated `Callable`."""
 
@@ -163,7 +164,7 @@ class Signature:
     result: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Namespace:
     """A module whose source is read. A namespace package has a folder for its path."""
 
@@ -171,7 +172,7 @@ class Namespace:
     path: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Named:
     """Something known by its dotted name alone. `*.name` is a member of an unknown receiver."""
 
@@ -218,9 +219,11 @@ NUMERAL: Type = (Number(Kind.NUMERAL),)
 
 def union(types: Iterable[Type]) -> Type:
     """Atoms of one shape merge, so a union stays small. The first evidence for each is kept."""
-    atoms = tuple(chain.from_iterable(types))
+    atoms: list[Atom] = []
+    for type_ in types:
+        atoms += type_
     if len(atoms) < 2:
-        return atoms
+        return tuple(atoms)
     merged: dict[object, Atom] = {}
     for atom in atoms:
         shape = _shape(atom) if type(atom) in _MERGING else atom
@@ -347,9 +350,6 @@ def with_origin(type_: Type, origin: Origin) -> Type:
     So a note quotes the call `n = extent(node)`, and not a line inside `extent`.
     """
 
-    if len(type_) == 1 and type(type_[0]) not in _WITH_ORIGINS:
-        return type_
-
     def attach(atom: Atom) -> Atom:
         if not (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)):
             return atom
@@ -359,7 +359,11 @@ def with_origin(type_: Type, origin: Origin) -> Type:
             return Instance(atom.cls, atom.contradicted, origin, atom.built)
         return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin, atom.vague)
 
-    return map_leaves(type_, attach)
+    return map_leaves(type_, attach) if takes_origin(type_) else type_
+
+
+def takes_origin(type_: Type) -> bool:
+    return len(type_) > 1 or (type_ != NEVER and type(type_[0]) in _WITH_ORIGINS)
 
 
 def made_concrete(type_: Type) -> Type:

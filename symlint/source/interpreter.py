@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _FRAMES = 20_000
 _STACK_BYTES = 256 << 20
+_SCRATCH_BYTES = 30 << 20
 
 
 class _SharedChange:
@@ -46,6 +47,9 @@ def _deepen(undo: ExitStack) -> None:
     if gc.isenabled():
         undo.callback(gc.enable)
         gc.disable()
+    # glibc would give the parser's memory back after each file, and fault it in again for the next.
+    # It keeps twice as much as the largest block that it has seen freed, and this is such a block.
+    bytes(_SCRATCH_BYTES)
 
 
 _deep = _SharedChange(_deepen).in_force

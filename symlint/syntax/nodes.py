@@ -43,9 +43,9 @@ def end_of(node: ast.expr | ast.stmt | ast.pattern) -> tuple[int, int]:
 
 def first_line(statement: ast.stmt) -> int:
     """The line on which a statement starts, counting its decorators."""
-    if isinstance(statement, Definition) and statement.decorator_list:
-        return statement.decorator_list[0].lineno
-    return statement.lineno
+    decorators = statement.__dict__.get("decorator_list")
+    first: ast.expr | ast.stmt = decorators[0] if decorators else statement
+    return first.lineno
 
 
 def holds_a_line(statement: ast.stmt, lines: Sequence[int]) -> bool:

@@ -82,6 +82,8 @@ class Scope:
         self.type_parameters = type_parameters(node)
         self.path: str = f"{parent.path}.{self.name}" if parent and parent.path else self.name
         """The dotted name within the module."""
+        self.qualified_name = f"{module.name}.{self.path}" if self.path else module.name
+        self.is_method: bool = self.is_function and parent is not None and parent.is_class
         self.is_local: bool = parent is not None and (parent.is_local or parent.is_function)
         self.owner: Scope = parent.owner if parent and self.is_local else self
         """The outermost function around this scope, or else the scope itself."""
@@ -95,14 +97,6 @@ class Scope:
 
     def __repr__(self) -> str:
         return f"<Scope {self.qualified_name}>"
-
-    @property
-    def qualified_name(self) -> str:
-        return f"{self.module.name}.{self.path}" if self.path else self.module.name
-
-    @property
-    def is_method(self) -> bool:
-        return self.is_function and self.parent is not None and self.parent.is_class
 
     def dismantle(self) -> None:
         """Break the reference cycles, so that the tree is freed while the collector is off."""

@@ -136,7 +136,7 @@ class Workspace:
     def load(self, path: str) -> Module:
         """Raises OSError or SourceError."""
         if path not in self._modules:
-            data = self.read(path)
+            data = self._searched.get(path) or self.read(path)
             self._sources[path] = source = Source(data)
             self._modules[path] = Module(path, self.locate(path), source)
             self._held_bytes += len(data) + _OVERHEAD_BYTES

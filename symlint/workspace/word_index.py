@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from symlint.workspace.files import Workspace
-from symlint.workspace.words import words_in
+from symlint.workspace.words import has_word, words_in
 
 _FEW_WORDS = 80  # Searching for this many costs as much as indexing all the words of every file.
 
@@ -50,10 +50,7 @@ class WordIndex:
         self._searches += 1
         if self._searches > _FEW_WORDS and re.fullmatch(rb"\w+", word):
             return self._by_word.get(word, [])
-        whole = re.compile(rb"%b(?<!\w%b)\b" % (re.escape(word), re.escape(word)))
-        # `find` is far quicker than the pattern.
-        starts = ((path, text, text.find(word)) for path, text in self._texts())
-        return [path for path, text, start in starts if start >= 0 and whole.search(text, start)]
+        return [path for path, text in self._texts() if has_word(text, word)]
 
     def _texts(self) -> Iterator[tuple[str, bytes]]:
         return zip(self._paths, map(self._workspace.read_to_search, self._paths), strict=True)

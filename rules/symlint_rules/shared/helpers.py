@@ -67,13 +67,13 @@ class Search:
 
 @once_per_file
 def _fault_at(cx: Context, search: Search, call: ast.Call) -> Fault | None:
-    made = _made_by(cx, call)
     given = [*map(unstarred, call.args), *(keyword.value for keyword in call.keywords)]
-    if (
-        not given
-        or cx.is_confined
-        or (cx.call is None and last_name(made.func) not in _names(cx, search))
-    ):
+    if not given or cx.is_confined:
+        return None
+    if cx.call is None and _names(cx, search).isdisjoint(map(last_name, (call.func, given[0]))):
+        return None
+    made = _made_by(cx, call)
+    if cx.call is None and last_name(made.func) not in _names(cx, search):
         return None
     env, model = cx.env_at(call), Model(cx)
     for callee in cx.callee_at(made.func).atoms if env.frame.depth < _DEEPEST else ():
