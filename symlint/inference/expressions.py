@@ -42,9 +42,9 @@ class Inference(Context):
         needs_hint = frame.weak_evidence and _is_open(found)
         if needs_hint and (hint := self._hint_for(node, place)):
             found = variables.type_of_place(self, env, place, t.either(base, hint))
-        if not t.takes_origin(found):
+        if not t.lacks_origin(found, owner := frame.scope.owner):
             return found
-        return t.with_origin(found, t.Origin(t.Basis.VALUE, node, frame.scope.owner))
+        return t.with_origin(found, t.Origin(t.Basis.VALUE, node, owner))
 
     def _hint_for(self, node: ast.expr, place: Place | None) -> Type:
         return usage_hints.hint_for(self, node, place)

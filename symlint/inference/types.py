@@ -199,7 +199,6 @@ Type: TypeAlias = tuple[Atom, ...]
 
 _CONTAINERS = frozenset({Collection, Tuple, Mapping})
 _MERGING = _CONTAINERS | {Number}
-_WITH_ORIGINS = _MERGING | {Instance}
 
 NEVER: Type = ()
 UNKNOWN: Type = (Unknown(),)
@@ -297,7 +296,13 @@ def record_of(fields: dict[str, Type]) -> Type:
 def _bounded(type_: Type, depth: int) -> Type:
     if depth == 0:
         return UNKNOWN if type_ else NEVER
+    if _is_flat(type_):
+        return type_
     return tuple([_map_contents(atom, lambda inner: _bounded(inner, depth - 1)) for atom in type_])
+
+
+def _is_flat(type_: Type) -> bool:
+    return _CONTAINERS.isdisjoint(map(type, type_))
 
 
 def _map_contents(atom: Atom, change: Callable[[Type], Type]) -> Atom:
@@ -325,6 +330,10 @@ def map_leaves(type_: Type, change: Callable[[Atom], Atom]) -> Type:
 
 
 def leaves(type_: Type) -> Iterator[Atom]:
+    return iter(type_) if _is_flat(type_) else _nested_leaves(type_)
+
+
+def _nested_leaves(type_: Type) -> Iterator[Atom]:
     for atom in type_:
         if isinstance(atom, Collection):
             yield from leaves(atom.element)
@@ -339,6 +348,8 @@ def leaves(type_: Type) -> Iterator[Atom]:
 
 def unknown_where_empty(type_: Type) -> Type:
     """`self.sizes = []` holds unknown items, as code that inference does not follow may fill it."""
+    if _is_flat(type_):
+        return type_
     return tuple(
         [_map_contents(atom, lambda inner: unknown_where_empty(inner) or UNKNOWN) for atom in type_]
     )
@@ -351,19 +362,24 @@ def with_origin(type_: Type, origin: Origin) -> Type:
     """
 
     def attach(atom: Atom) -> Atom:
-        if not (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)):
-            return atom
-        if atom.origin is not None and atom.origin.owner is origin.owner:
+        if not lacks_origin((atom,), origin.owner):
             return atom
         if isinstance(atom, Instance):
             return Instance(atom.cls, atom.contradicted, origin, atom.built)
+        assert isinstance(atom, Number)
         return Number(atom.kind, atom.sign, atom.fractional, atom.declared, origin, atom.vague)
 
-    return map_leaves(type_, attach) if takes_origin(type_) else type_
+    return map_leaves(type_, attach)
 
 
-def takes_origin(type_: Type) -> bool:
-    return len(type_) > 1 or (type_ != NEVER and type(type_[0]) in _WITH_ORIGINS)
+def lacks_origin(type_: Type, owner: Scope) -> bool:
+    """Whether `with_origin` has anything to do."""
+    for atom in leaves(type_):
+        if (type(atom) is Instance or (type(atom) is Number and atom.is_sympy)) and (
+            atom.origin is None or atom.origin.owner is not owner
+        ):
+            return True
+    return False
 
 
 def made_concrete(type_: Type) -> Type:

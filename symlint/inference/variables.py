@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from symlint.inference import arithmetic, calls, containers, narrowing, parameters
 from symlint.inference import types as t
@@ -15,46 +14,41 @@ from symlint.syntax.reaching import Place, nearest
 from symlint.syntax.scopes import Scope
 
 
-class Query(NamedTuple):
-    place: Place
-    base: Type
-    """For `a.b` or `a[0]`, its type before any test or assignment. For a name, weak evidence."""
-
-
 def type_of_place(cx: Context, env: Env, place: Place | None, base: Type) -> Type:
-    return type_at(cx, env.frame, env.flow, Query(place, base)) if place else base
+    """`base` is the type of `a.b` or `a[0]` before any test or store. For a name, weak evidence."""
+    return type_at(cx, env.frame, env.flow, place, base) if place else base
 
 
-def type_at(cx: Context, frame: Frame, flow: Node | None, query: Query) -> Type:
-    node = nearest(frame.scope, flow, query.place)
+def type_at(cx: Context, frame: Frame, flow: Node | None, place: Place, base: Type) -> Type:
+    node = nearest(frame.scope, flow, place)
     if node is None:
         return t.NEVER
     if type(node) is Node or (type(node) is Binding and node.how is not How.MUTATED):
         # The walk ends at this node, so there is no cycle for the solver to catch.
-        return _type_after(cx, frame, node, query)
-    return cx.solve((frame, node, query), lambda: _type_after(cx, frame, node, query))
+        return _type_after(cx, frame, node, place, base)
+    return cx.solve((frame, node, place, base), lambda: _type_after(cx, frame, node, place, base))
 
 
-def _type_after(cx: Context, frame: Frame, node: Node, query: Query) -> Type:
-    key, is_name = query.place.key, not query.place.parts
+def _type_after(cx: Context, frame: Frame, node: Node, place: Place, base: Type) -> Type:
+    key, is_name = place.key, not place.parts
     if isinstance(node, Join):
-        return t.union([type_at(cx, frame, source, query) for source in node.sources])
+        return t.union([type_at(cx, frame, source, place, base) for source in node.sources])
     if isinstance(node, Assumption):
-        before = type_at(cx, frame, node.previous, query)
+        before = type_at(cx, frame, node.previous, place, base)
         return narrowing.narrow(cx, Env(frame, node.previous), node.test, node.holds, key, before)
     if isinstance(node, PossibleExit):
         exits = calls.never_returns(cx, node.call, Env(frame, node.previous))
-        return t.NEVER if exits else type_at(cx, frame, node.previous, query)
+        return t.NEVER if exits else type_at(cx, frame, node.previous, place, base)
     if not isinstance(node, Binding):
-        return _type_on_entry(cx, frame, query)
+        return _type_on_entry(cx, frame, place, base)
     if node.key != key:
-        return query.base
+        return base
     if node.how is How.MUTATED:
-        return mutated(cx, frame, node, type_at(cx, frame, node.previous, query))
+        return mutated(cx, frame, node, type_at(cx, frame, node.previous, place, base))
     bound = bound_type(cx, frame, node)
     if is_name and node.serial >= 0 and frame.scope.is_rebound(key):
         bound = t.union([bound, t.UNKNOWN, *_rebound_inside(cx, frame, key)])
-    return t.either(bound, query.base) if any(map(t.is_undecided, bound)) else bound
+    return t.either(bound, base) if any(map(t.is_undecided, bound)) else bound
 
 
 def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
@@ -67,25 +61,25 @@ def _rebound_inside(cx: Context, frame: Frame, name: str) -> Iterator[Type]:
                 yield bound_type(cx, cx.frame(inner), binding)
 
 
-def _type_on_entry(cx: Context, frame: Frame, query: Query) -> Type:
-    scope, place = frame.scope, query.place
+def _type_on_entry(cx: Context, frame: Frame, place: Place, base: Type) -> Type:
+    scope = frame.scope
     if scope.is_function and scope.binds(place.root):
-        return query.base if place.parts else t.NEVER
+        return base if place.parts else t.NEVER
     inner, outer = scope, frame.parent
     while outer and outer.scope.is_class and place.root not in inner.type_parameters:
         inner, outer = outer.scope, outer.parent
     if place.root in inner.type_parameters:
-        return query.base if place.parts else t.UNKNOWN
+        return base if place.parts else t.UNKNOWN
     if outer is not None and outer.scope.is_function and not frame.ignores_flow:
-        return _captured(cx, outer, inner, query)
+        return _captured(cx, outer, inner, place, base)
     if place.parts:
-        return query.base
+        return base
     if scope.is_class and not frame.ignores_flow and scope.parent is not None:
         scope = scope.parent  # the class has not bound the name yet
     return symbol_type(cx, cx.resolver.lookup(scope, place.key))
 
 
-def _captured(cx: Context, frame: Frame, inner: Scope, query: Query) -> Type:
+def _captured(cx: Context, frame: Frame, inner: Scope, place: Place, base: Type) -> Type:
     """A closure may run as soon as it is defined, or after its variable's last assignment."""
     graph, definition = frame.scope.graph, inner.node
     assert isinstance(definition, Definition)
@@ -93,10 +87,10 @@ def _captured(cx: Context, frame: Frame, inner: Scope, query: Query) -> Type:
     if defined_at is None:
         return t.NEVER
     points = [defined_at]
-    later = [b for b in graph.bindings.get(query.place.key, ()) if b.serial > defined_at.serial]
+    later = [b for b in graph.bindings.get(place.key, ()) if b.serial > defined_at.serial]
     if later:
         points += [exit for line, exit in graph.exits if line > definition.lineno] or later
-    return t.union([type_at(cx, frame, point, query) for point in points])
+    return t.union([type_at(cx, frame, point, place, base) for point in points])
 
 
 def symbol_type(cx: Context, symbol: Symbol) -> Type:
