@@ -56,6 +56,7 @@ class Context(ABC):
         self.solve = self._solver.solve
         self._call_frames: dict[tuple[t.Function, CallSite], Frame] = {}
         self._frames: dict[tuple[Scope, bool, bool], Frame] = {}
+        self._profile_types: dict[t.Named, Type] = {}
         self.remembered: dict[Hashable, Any] = {}
         """The results of functions under `once_per_file`."""
         self._neighbours: dict[Module, Context] = {module: self}
@@ -193,8 +194,10 @@ class Context(ABC):
 
     def profile_type(self, name: t.Named) -> Type:
         """Something outside the tree, with the type that the profile gives it, if any."""
-        fact = Callee((name,), self.resolver.canonical).fact(self.profile.attributes)
-        return self.annotations.from_profile(fact) if fact else (name,)
+        if name not in self._profile_types:
+            fact = Callee((name,), self.resolver.canonical).fact(self.profile.attributes)
+            self._profile_types[name] = self.annotations.from_profile(fact) if fact else (name,)
+        return self._profile_types[name]
 
     @staticmethod
     def own_or_fact(own: Type, fact: Type) -> Type:

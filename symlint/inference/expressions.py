@@ -12,6 +12,7 @@ from symlint.syntax.nodes import string_literal
 from symlint.syntax.reaching import Place
 from symlint.syntax.scopes import Scope
 
+_PLACES = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
 _LONGEST_DISPLAY = 200  # items of a literal that are looked at; generated tables are far longer
 
 
@@ -34,7 +35,7 @@ class Inference(Context):
         return self.solve((node, env), lambda: self._infer(node, env))
 
     def _infer(self, node: ast.expr, env: Env) -> Type:
-        if not isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)):
+        if not isinstance(node, _PLACES):
             return self._compound(node, env)
         frame, place = env.frame, Place.of(node)
         base = t.NEVER if isinstance(node, ast.Name) else self._accessed(node, env)

@@ -23,10 +23,10 @@ def role_of(cx: Context, callee: Callee, depth: int = 0) -> Role | None:
 @once_per_file
 def _wrapped_role(cx: Context, function: Scope, depth: int) -> Role | None:
     parameters = positional_parameters(function.function)[bool(function.receiver_name) :]
-    body = function.function_text.partition(")")[2]
-    if not parameters or not re.search(rf"\(\s*{(name := parameters[0].arg)}", body):
+    if not parameters:
         return None
-    if len(function.bindings(name)) > 1:
+    name, body = parameters[0].arg, function.function_text.partition(")")[2]
+    if not re.search(rf"\(\s*{name}", body) or len(function.bindings(name)) > 1:
         return None
     locator = cx.locator if function.function in cx.outline.parents else cx.locator_of(function)
     frame, roles = cx.frame(function), set()

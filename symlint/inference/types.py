@@ -1,4 +1,7 @@
-"""Types. A type is a union of atoms; one of them may be "unknown"."""
+"""Types. A type is a union of atoms; one of them may be "unknown".
+
+No atom is ever changed. They are not `frozen` only because that makes them slow to build.
+"""
 
 from __future__ import annotations
 
@@ -88,7 +91,6 @@ class CallSite(NamedTuple):
         return argument_for(self.node, function, name, is_bound=self.receiver is not None)
 
 
-# No atom is ever changed. They are not `frozen`, as that makes one three times as slow to build.
 class Unknown:
     """There is one of these, in UNKNOWN."""
 

@@ -123,6 +123,8 @@ def positional_parameters(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
 
 def default_of(function: FunctionNode | ast.Lambda, parameter: ast.arg) -> ast.expr | None:
     signature = function.args
+    if not (signature.defaults or signature.kw_defaults):
+        return None
     pairs = (
         *zip(positional_parameters(function)[::-1], signature.defaults[::-1], strict=False),
         *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),

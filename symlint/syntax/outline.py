@@ -118,7 +118,9 @@ class Outline:
             yield from self.mentions(root, within)
             return
         for mention in self.mentions(root, within):
-            node: ast.AST = mention
+            node: ast.AST = self.parents[mention]
+            if type(node) is Attribute and node.attr not in key:
+                continue
             while isinstance(node, ast.expr) and (found := key_of(node)) and key.startswith(found):
                 if found == key:
                     yield node

@@ -17,7 +17,7 @@ _LONGEST_HELPER = 40
 """In lines. Following calls into another file's longer functions costs much and finds little."""
 
 _MOST_CALLED = 100  # helpers of one file whose callers are looked for
-_DEFINITION = re.compile(rb"\n(?:class (\w+)|(    |\t)?(?:async )?def (\w+)|[A-Za-z_])")
+_DEFINITION = re.compile(rb"\n(?!     )(?:class (\w+)|(    |\t)?(?:async )?def (\w+)|[A-Za-z_])")
 
 
 @File.question

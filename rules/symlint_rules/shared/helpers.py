@@ -67,13 +67,15 @@ class Search:
 
 @once_per_file
 def _fault_at(cx: Context, search: Search, call: ast.Call) -> Fault | None:
+    def may_be_helper(function: ast.expr) -> bool:
+        return cx.call is not None or last_name(function) in _names(cx, search)
+
     given = [*map(unstarred, call.args), *(keyword.value for keyword in call.keywords)]
-    if not given or cx.is_confined:
-        return None
-    if cx.call is None and _names(cx, search).isdisjoint(map(last_name, (call.func, given[0]))):
+    # It takes inference to tell `map(f, sizes)` from a namesake, so the name `f` comes first.
+    if not given or cx.is_confined or not any(map(may_be_helper, (call.func, given[0]))):
         return None
     made = _made_by(cx, call)
-    if cx.call is None and last_name(made.func) not in _names(cx, search):
+    if not may_be_helper(made.func):
         return None
     env, model = cx.env_at(call), Model(cx)
     for callee in cx.callee_at(made.func).atoms if env.frame.depth < _DEEPEST else ():
