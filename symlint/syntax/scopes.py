@@ -277,10 +277,9 @@ class Scope:
         # A search of the text, so that flow graphs are built only for the methods that match.
         methods: dict[str, list[Scope]] = {}
         nodes = [node for node in self._graph.before if isinstance(node, FunctionNode)]
-        for node in sorted(nodes, key=first_line):
-            for first in positional_parameters(node)[:1]:
-                pattern = rf"{first.arg}\.(\w+){_STORE_AFTER_ATTRIBUTE}"
-                for name in dict.fromkeys(re.findall(pattern, text_of(node, self._source))):
-                    if (method := self._child(node)).receiver_name:
-                        methods.setdefault(name, []).append(method)
+        for method in map(self._child, sorted(nodes, key=first_line)):
+            if method.receiver_name:
+                pattern = rf"{method.receiver_name}\.(\w+){_STORE_AFTER_ATTRIBUTE}"
+                for name in dict.fromkeys(re.findall(pattern, method.function_text)):
+                    methods.setdefault(name, []).append(method)
         return methods

@@ -6,8 +6,7 @@ file does not cost a search of all the others.
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
 from symlint.workspace.files import Workspace
 from symlint.workspace.words import WORD_BYTES, places_of
@@ -27,55 +26,34 @@ _MIXED = (
     re.compile(rb"type\([^,]{0,200},\s*\(([^:]{0,200}?)\),"),  # type("C", (A, B), {})
 )
 _WORD = re.compile(rb"\w+")
-# A file's summary has its digest and then these, each None until it is first asked for.
-_CLEARED, _STARRED, _DERIVATIONS = 1, 2, 3
 _FEW_NAMES = 4  # looking for one costs a twelfth of searching a file for all its classes
 
 
 class TreeIndex:
     def __init__(self, workspace: Workspace, tree: str) -> None:
+        self.cleared: set[str] = set()
+        self._star_importers: dict[str, list[str]] = defaultdict(list)
+        """For the last name of a module, the files that star-import it."""
         self._workspace = workspace
-        self._paths = workspace.files_under(tree)
         self._summaries = summaries = workspace.summaries_of(tree, "classes")
         self._below: dict[str, set[str]] = defaultdict(set)
         self._above: dict[str, set[str]] = defaultdict(set)
         self._unsearched: dict[str, bool] = {}
         """The files not yet searched for classes, and whether each was just read."""
         self._sought: set[str] = set()
-        for path in self._paths:
+        for path in workspace.files_under(tree):
             is_new = path not in summaries or summaries[path][0] != workspace.digest(path)
             if is_new:
-                workspace.read_to_search(path)  # It is about to be searched, and this hashes it.
-                summaries[path] = [workspace.digest(path), None, None, None]
-            if (derivations := summaries[path][_DERIVATIONS]) is None:
+                text = workspace.read_to_search(path)
+                summaries[path] = [workspace.digest(path), *_cleared_and_starred(text), None]
+            _, cleared, starred, derivations = summaries[path]
+            self.cleared.update(cleared)
+            for module in starred:
+                self._star_importers[module].append(path)
+            if derivations is None:
                 self._unsearched[path] = is_new
             else:
                 self._link(derivations)
-
-    @cached_property
-    def cleared(self) -> Container[str]:
-        """The names that stand before `.cache_clear`."""
-        return self._files_by_word_before(_CLEARED, b".cache_clear")
-
-    @cached_property
-    def _star_importers(self) -> dict[str, list[str]]:
-        """For the last name of a module, the files that star-import it."""
-        return self._files_by_word_before(_STARRED, b"import *", gap=b" ")
-
-    def _files_by_word_before(
-        self, slot: int, part: bytes, gap: bytes = b""
-    ) -> dict[str, list[str]]:
-        files = defaultdict(list)
-        for path in self._paths:
-            summary = self._summaries[path]
-            if summary[slot] is None:
-                text = self._workspace.read_to_search(path)
-                summary[slot] = [
-                    _word_before(text, at, gap).decode() for at in places_of(part, text)
-                ]
-            for word in summary[slot]:
-                files[word].append(path)
-        return files
 
     def texts_that_star_import(self, module: str) -> Iterator[bytes]:
         """Also through other modules that do."""
@@ -115,7 +93,7 @@ class TreeIndex:
             ):
                 continue
             derivations = [(base.decode(), name.decode()) for base, name in _derivations(text)]
-            self._summaries[path][_DERIVATIONS] = derivations
+            self._summaries[path][-1] = derivations
             self._link(derivations)
             del self._unsearched[path]
 
@@ -123,6 +101,13 @@ class TreeIndex:
         for base, name in derivations:
             self._below[base].add(name)
             self._above[name].add(base)
+
+
+def _cleared_and_starred(text: bytes) -> list[list[str]]:
+    return [
+        [_word_before(text, start).decode() for start in places_of(b".cache_clear", text)],
+        [_word_before(text, start, b" ").decode() for start in places_of(b"import *", text)],
+    ]
 
 
 def _derivations(text: bytes) -> Iterator[tuple[bytes, bytes]]:

@@ -19,8 +19,7 @@ def places_of(part: bytes, text: bytes) -> Iterator[int]:
 
 def has_word(text: bytes, word: bytes) -> bool:
     """Whether it stands somewhere with no letter, digit or underscore on either side."""
-    start = -1
-    while (start := text.find(word, start + 1)) >= 0:
+    for start in places_of(word, text):
         end = start + len(word)
         if not (text[start - 1 : start] + text[end : end + 1]).translate(_OTHERS_TO_SPACES).strip():
             return True
